@@ -1,0 +1,1 @@
+"""Discord, translated in and out."""

@@ -1,0 +1,1 @@
+"""Kayley herself. Nothing here knows a platform."""

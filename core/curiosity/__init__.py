@@ -1,0 +1,1 @@
+"""Questions, from the first thought to the answer."""

@@ -1,0 +1,1 @@
+"""Inbox, outbox and conversations: passive tables and their queries."""

@@ -1,0 +1,1 @@
+"""What she does while the person is away."""

@@ -1,0 +1,1 @@
+"""The model seam: providers, retries and budgets."""

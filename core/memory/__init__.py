@@ -1,0 +1,1 @@
+"""Facts, and recall over the whole history."""

@@ -1,0 +1,1 @@
+"""Accounts, access, settings, trust and the audit trail."""

@@ -1,0 +1,231 @@
+"""What passes between the core and a platform: events in, messages out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Annotated, Literal, Protocol
+
+from pydantic import BaseModel, BeforeValidator, Field
+
+from core.text import storable
+
+Text = Annotated[str, BeforeValidator(storable)]
+
+
+class Chat(BaseModel, frozen=True):
+    """A place to talk. A direct chat's `id` is the other party's user id."""
+
+    platform: str
+    id: str
+    direct: bool = True
+    thread: str | None = None
+    server: str | None = None
+
+
+class Sender(BaseModel, frozen=True):
+    id: str
+    name: Text
+    locale: str | None = None
+
+
+class Attachment(BaseModel, frozen=True):
+    """`ref` is whatever the platform's `download` needs, even after a restart."""
+
+    kind: Literal["photo", "voice", "file", "other"]  # other: stickers, videos, polls and the like
+    ref: str = ""
+    name: Text = ""  # a file's name, or a few words on what it is, such as "sticker 😺"
+    mime: str = ""
+    size: int = 0
+
+
+class Quoted(BaseModel, frozen=True):
+    """The message that a native reply points to."""
+
+    message_id: str
+    text: Text = ""
+    hers: bool = True
+
+
+class BaseEvent(BaseModel, frozen=True):
+    key: str  # unique on its platform, and the same when the platform delivers it again
+    chat: Chat
+    sender: Sender
+
+
+class Message(BaseEvent, frozen=True):
+    """A direct message, or one in a group that mentions her or replies to her."""
+
+    type: Literal["message"] = "message"
+    message_id: str
+    text: Text = ""
+    reply_to: Quoted | None = None
+    attachments: tuple[Attachment, ...] = ()
+
+
+class Command(BaseEvent, frozen=True):
+    """A slash command, or a button: each button carries the command line that it stands for."""
+
+    type: Literal["command"] = "command"
+    line: Text  # without the slash or the bot's name: "curiosity 2"
+    message_id: str | None = None  # of the person's own message, if they typed it as one
+    pressed: bool = False
+    handle: str | None = None  # lets the platform answer this sender alone, even in a group
+
+
+class Edit(BaseEvent, frozen=True):
+    type: Literal["edit"] = "edit"
+    message_id: str
+    text: Text
+
+
+class Reaction(BaseEvent, frozen=True):
+    type: Literal["reaction"] = "reaction"
+    message_id: str
+    added: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
+
+
+class Overheard(BaseEvent, frozen=True):
+    """The sender said something in a group that was not meant for her."""
+
+    type: Literal["overheard"] = "overheard"
+
+
+class Blocked(BaseEvent, frozen=True):
+    type: Literal["blocked"] = "blocked"
+
+
+Event = Annotated[
+    Message | Command | Edit | Reaction | Overheard | Blocked, Field(discriminator="type")
+]
+
+
+class Kind(StrEnum):
+    REPLY = "reply"
+    NOTICE = "notice"
+    QUESTION = "question"
+    SURPRISE = "surprise"
+    FOLLOW_UP = "follow-up"
+    REMINDER = "reminder"
+
+
+@dataclass(frozen=True)
+class Button:
+    label: str
+    line: str  # the command line that a press sends back; at most 64 bytes
+
+
+Buttons = Sequence[Sequence[Button]]  # at most 5 rows of 5
+
+
+@dataclass(frozen=True)
+class File:
+    name: str  # a .png is shown as a picture
+    content: bytes
+
+
+@dataclass(frozen=True)
+class Outgoing:
+    """One message, already within the platform's limit."""
+
+    id: int  # shared by the parts of a split message, and never used again
+    nonce: str  # the same on every attempt at this part; at most 25 characters
+    chat: Chat
+    text: str
+    kind: Kind = Kind.NOTICE
+    markdown: bool = False  # otherwise every character must be shown as it is
+    buttons: Buttons = ()
+    file: File | None = None
+    reply_to: str | None = None  # sent all the same if that message is gone
+    preview: str | None = None  # the only link that may get a preview
+    handle: str | None = None  # from the Command that this answers; `chat` serves once it lapses
+    unprompted: bool = False
+    topics: Sequence[str] = ()
+    question_id: int | None = None
+
+
+class Refused(Exception):
+    """The message was certainly not delivered; a later attempt may succeed."""
+
+    def __init__(self, reason: str, retry_after: float | None = None) -> None:
+        super().__init__(reason)
+        self.retry_after = retry_after
+
+
+class Rejected(Exception):
+    """The message was not delivered, and never will be as it stands."""
+
+
+class Unreachable(Rejected):
+    """The chat is closed to her: she is blocked, or may not open it."""
+
+
+class UnknownOutcome(Exception):
+    """The message may or may not have been delivered."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    text: int  # UTF-16 units in one message, as `Platform.measure` counts them
+    file_bytes: int
+    per_second: float
+    nonce_seconds: float = 0  # for how long the platform drops a second message with one nonce
+
+
+@dataclass(frozen=True)
+class CommandInfo:
+    """What a platform's menu shows of a command. Each takes at most one argument, of free text."""
+
+    name: str
+    summary: str  # at most 100 characters
+    argument: str = ""  # what the argument is, in at most 100 characters; empty if it takes none
+    choices: Sequence[str] = ()  # every value that it takes, where those are few
+
+
+class Door(Protocol):
+    """The core, as a platform sees it."""
+
+    @property
+    def commands(self) -> Sequence[CommandInfo]: ...
+
+    async def accept(self, events: Sequence[Event]) -> None:
+        """Stores the events. Acknowledge them only once this returns; if it raises, try again."""
+
+    async def cursors(self, platform: str) -> dict[str, str]:
+        """By user id, the id of the last message accepted in each direct chat that has one."""
+
+
+class Platform(Protocol):
+    """Translates in and out, and decides nothing."""
+
+    name: str
+    limits: Limits
+
+    async def connect(self) -> None:
+        """Makes `send` usable, waiting out an outage. A bad token raises `Problem`."""
+
+    async def listen(self, door: Door) -> None:
+        """Feeds the door until cancelled, through any outage."""
+
+    async def close(self) -> None: ...
+
+    def measure(self, text: str, markdown: bool) -> int:
+        """How much of `limits.text` the text takes once escaped or rendered."""
+
+    async def send(self, message: Outgoing) -> str:
+        """Makes one attempt, and returns the new message's id.
+
+        Raises `Refused`, `Rejected` or `UnknownOutcome`. It must never ping anyone.
+        """
+
+    async def show_progress(self, chat: Chat, draft: str) -> None:
+        """Shows typing, or the answer so far where a preview is disposable. Never raises."""
+
+    async def remove_buttons(self, chat: Chat, message_id: str) -> None:
+        """Never raises: a stale button is harmless."""
+
+    async def download(self, attachment: Attachment, limit: int) -> bytes:
+        """Raises `Problem` if it can't be had, or is over `limit` bytes."""
+
+    def link(self, start: str = "") -> str | None:
+        """An address that opens her direct chat, sending `/start` with `start`, if there is one."""

@@ -1,0 +1,1 @@
+"""What she reads outside: weather, calendars, feeds and Wikipedia."""

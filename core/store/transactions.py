@@ -1,0 +1,133 @@
+"""Transactions: plain functions of a session, run one at a time and committed together."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from sqlalchemy import Connection
+from sqlalchemy.exc import DBAPIError, IntegrityError
+from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
+from sqlalchemy.util import await_only
+from sqlmodel import Session
+
+T = TypeVar("T")
+
+BATCH_SECONDS = 0.02  # how long a commit may wait for more work to join it
+
+
+class StoreError(Exception):
+    """The database itself failed, as on a full disk. Nothing was stored; try again later."""
+
+
+@dataclass
+class _Job:
+    work: Callable[[Session], Any]
+    outcome: asyncio.Future[Any]
+    result: Any = None
+
+
+class Store:
+    """One writer, so transactions never race, and many share the cost of one commit."""
+
+    def __init__(self, engine: AsyncEngine, writer: AsyncConnection) -> None:
+        self.engine = engine
+        self.writer = writer
+        self._waiting: deque[_Job] = deque()
+        self._draining: asyncio.Task[None] | None = None
+        self._turn = asyncio.Lock()
+
+    async def run(self, work: Callable[[Session], T]) -> T:
+        """Runs `work` atomically, and returns its result once that is on disk.
+
+        `work` may be run again after a rollback, so it must build its own rows and do nothing
+        outside the database that can't be done twice. Rows that it returns are detached copies.
+        """
+        outcome: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+        self._waiting.append(_Job(work, outcome))
+        if self._draining is None or self._draining.done():
+            self._draining = asyncio.create_task(self._drain())
+        return await outcome
+
+    async def read(self, work: Callable[[Session], T]) -> T:
+        """Runs a long read on a connection of its own, so that it holds nobody up."""
+        async with self.engine.connect() as connection:
+            return await connection.run_sync(lambda sync: _read(sync, work))
+
+    async def scrub(self) -> None:
+        """Leaves no trace of deleted rows in SQLite's files. Everyone waits meanwhile."""
+        if self.engine.dialect.name != "sqlite":
+            return
+        async with self._turn:
+            try:
+                # secure_delete misses the copies that moving rows between pages leaves behind.
+                await self.writer.exec_driver_sql("VACUUM")
+                done = await self.writer.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+                if done.scalar():
+                    raise StoreError("another connection is reading the database")
+            except DBAPIError as error:
+                raise StoreError(str(error.orig)) from error
+            finally:
+                await self.writer.rollback()
+
+    async def close(self) -> None:
+        if self._draining:
+            await self._draining
+        await self.writer.close()
+        await self.engine.dispose()
+
+    async def _drain(self) -> None:
+        while self._waiting:
+            async with self._turn:
+                batch: list[_Job] = []
+                if not await self._attempt(batch, gather=True):
+                    for job in batch:  # one of them spoiled the batch: find out which
+                        await self._attempt([job], gather=False)
+
+    async def _attempt(self, batch: list[_Job], gather: bool) -> bool:
+        """Commits the batch. Returns whether each of its jobs now has its outcome."""
+        failure = None
+        try:
+            await self.writer.run_sync(self._commit, batch, gather)
+        except Exception as error:
+            if len(batch) > 1:
+                return False
+            failure = _blame(error)
+        for job in batch:
+            if job.outcome.done():
+                continue
+            if failure:
+                job.outcome.set_exception(failure)
+            else:
+                job.outcome.set_result(job.result)
+        return True
+
+    def _commit(self, connection: Connection, batch: list[_Job], gather: bool) -> None:
+        deadline = time.monotonic() + BATCH_SECONDS
+        with Session(connection, expire_on_commit=False) as db:
+            for job in batch:
+                job.result = job.work(db)
+            while gather and self._waiting and time.monotonic() < deadline:
+                job = self._waiting.popleft()
+                if not job.outcome.cancelled():
+                    batch.append(job)
+                    if connection.invalidated:  # on PostgreSQL, the lock went with it
+                        raise StoreError("the connection to the database was lost")
+                    job.result = job.work(db)
+                if not self._waiting:
+                    await_only(asyncio.sleep(0))  # work that this job set off may join its commit
+            db.commit()
+
+
+def _read(connection: Connection, work: Callable[[Session], T]) -> T:
+    with Session(connection) as db:
+        return work(db)
+
+
+def _blame(error: Exception) -> Exception:
+    """Tells the database's own failures from those of the work."""
+    if isinstance(error, DBAPIError) and not isinstance(error, IntegrityError):
+        return StoreError(str(error.orig).partition("\n")[0])
+    return StoreError(str(error)) if isinstance(error, OSError) else error

@@ -1,0 +1,1 @@
+"""Short messages made of a few topics."""

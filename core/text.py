@@ -1,0 +1,54 @@
+"""Small pieces of wording that every feature shares."""
+
+import re
+import tomllib
+from collections.abc import Sequence
+from datetime import datetime, tzinfo
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+LINK = re.compile(r"(?:https?://|www\.)[^\s<>\"]*[^\s<>\".,;:!?)\]']", re.IGNORECASE)
+_MARKDOWN_LINK = re.compile(r"\[([^\[\]]*)\]\([^()\s]*\)")
+
+
+class Problem(Exception):
+    """Something that the reader can mend. Its text is shown, and names the cause and no secret."""
+
+
+@cache
+def data_file(package: str, name: str) -> dict[str, Any]:
+    """A TOML file that ships inside `package`."""
+    return tomllib.loads(files(package).joinpath(name).read_text(encoding="utf-8"))
+
+
+def storable(text: str) -> str:
+    """`text` without NULs and lone surrogates, which databases and JSON refuse."""
+    return text.replace("\0", "").encode(errors="replace").decode()
+
+
+def clip(text: str, limit: int) -> str:
+    """One line of at most `limit` characters."""
+    line = " ".join(text.split())
+    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def without_links(text: str) -> str:
+    return re.sub(r" +(?=[ .,]|$)", "", LINK.sub("", _MARKDOWN_LINK.sub(r"\1", text))).strip()
+
+
+def listed(items: Sequence[str], last: str = "and") -> str:
+    """ "a, b and c"."""
+    return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def moment(at: datetime, now: datetime, zone: tzinfo) -> str:
+    """ "today at 17:00", "tomorrow at 08:30" or "Friday 9 April at 17:00", in `zone`."""
+    local, today = at.astimezone(zone), now.astimezone(zone).date()
+    near = {-1: "yesterday", 0: "today", 1: "tomorrow"}.get((local.date() - today).days)
+    year = "" if local.year == today.year else f" {local.year}"
+    return f"{near or f'{local:%A} {local.day} {local:%B}{year}'} at {local:%H:%M}"

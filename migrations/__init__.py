@@ -1,0 +1,1 @@
+"""Alembic's scripts, as a package so that an installed copy finds them."""
