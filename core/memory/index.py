@@ -1,0 +1,137 @@
+"""Keeping the index. Turns are sealed into it in batches, so a chat turn writes nothing here."""
+
+from array import array
+from bisect import bisect_left, insort
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from itertools import groupby
+
+from sqlalchemy import bindparam, delete, func, insert, select, update
+from sqlmodel import Session, col
+
+from core.delivery.conversation import Turn
+from core.memory.history import TURNS, History, mark
+from core.memory.reading import LEDGER, Reading, key, pack, read
+from core.memory.tables import Posting, Sealed
+
+BLOCK = 4096  # turns that share a row for each term, which bounds what a seal rewrites
+FRESH = 4  # the newest turns stay out, for their keywords may be yet to come
+BATCH = 12  # fewer turns than this are not worth a seal
+SEAL_TURNS = 128
+SEAL_KEYS = 700
+
+_NEWEST = (
+    select(col(Sealed.turn))
+    .where(col(Sealed.person_id) == bindparam("person"))
+    .order_by(col(Sealed.turn).desc())
+    .limit(1)
+)
+_NEXT_PLACE = _NEWEST.with_only_columns(col(Sealed.place) + 1)
+_TAIL = TURNS.where(col(Turn.id) > func.coalesce(_NEWEST.scalar_subquery(), 0)).order_by(
+    col(Turn.id)
+)
+_DUE = _TAIL.with_only_columns(col(Turn.id)).offset(BATCH + FRESH - 1).limit(1)
+_ROWS = (
+    col(Posting.person_id) == bindparam("person"),
+    col(Posting.key).in_(bindparam("keys", expanding=True)),
+    col(Posting.block) == bindparam("number"),
+)
+_READ = select(col(Posting.key), col(Posting.numbers)).where(*_ROWS)
+_CLEAR = delete(Posting).where(*_ROWS)
+_GONE = Reading({}, length=0, traits=0)
+
+
+def seal(db: Session, person_id: int) -> bool:
+    """Indexes one batch of turns, if one has gathered. Returns whether to call again."""
+    sql, person = db.connection(), {"person": person_id}
+    if sql.scalar(_DUE, person) is None:
+        return False
+    start = sql.scalar(_NEXT_PLACE, person) or 0
+    tail = sql.execute(_TAIL.limit(SEAL_TURNS + BATCH + FRESH), person).all()
+    batch = []
+    keys: set[int] = set()
+    for turn_id, at, text, keywords, hers in tail[:-FRESH][
+        : min(SEAL_TURNS, BLOCK - start % BLOCK)
+    ]:
+        reading = read(text, keywords, hers)
+        batch.append((turn_id, at, reading))
+        keys.update(reading.keys)
+        if len(keys) >= SEAL_KEYS:
+            break
+    with _editing(db, person_id, start // BLOCK, keys) as history:
+        sealed = [
+            {
+                "person_id": person_id,
+                "turn": turn_id,
+                "place": history.append(turn_id, at, reading),
+                "keys": pack(reading.keys, "q"),
+            }
+            for turn_id, at, reading in batch
+        ]
+    sql.execute(insert(Sealed), sealed)
+    return len(tail) - len(batch) >= BATCH + FRESH
+
+
+def reindex(db: Session, person_id: int, turn_ids: Collection[int]) -> None:
+    """Call after turns were edited or deleted. No key of their old words stays."""
+    db.flush()
+    sql, mine = db.connection(), col(Sealed.person_id) == person_id
+    sealed = sql.execute(
+        select(col(Sealed.turn), col(Sealed.place), col(Sealed.keys))
+        .where(mine, col(Sealed.turn).in_(turn_ids))
+        .order_by(col(Sealed.turn))
+    ).all()
+    if not sealed:
+        return
+    turns = sql.execute(TURNS.where(col(Turn.id).in_(turn_ids)), {"person": person_id})
+    fresh = {turn.id: read(turn.text, turn.keywords, turn.hers) for turn in turns}
+    for block, rows in groupby(sealed, lambda row: row.place // BLOCK):
+        changes = [(place, array("q", old), fresh.get(turn, _GONE)) for turn, place, old in rows]
+        keys = {key for _, old, new in changes for key in (*old, *new.keys)}
+        with _editing(db, person_id, block, keys) as history:
+            for change in changes:
+                _replace(history, *change)
+    sql.execute(
+        update(Sealed).where(mine, col(Sealed.turn) == bindparam("changed")),
+        [{"changed": turn, "keys": pack(fresh.get(turn, _GONE).keys, "q")} for turn, *_ in sealed],
+    )
+
+
+def drop(db: Session, person_id: int) -> None:
+    """Empties the index, as it must be before histories are merged. `seal` builds it again."""
+    for table in (Posting, Sealed):
+        db.connection().execute(delete(table).where(col(table.person_id) == person_id))
+
+
+def mentions(db: Session, person_id: int, terms: Iterable[str]) -> dict[str, list[int]]:
+    """The ids of all the turns that have each of these results of `words.terms`, ascending."""
+    keys = {term: key(term) for term in terms}
+    history = History.load(db, person_id, keys.values())
+    history.extend(db.connection().execute(_TAIL, {"person": person_id}))
+    ids = history.column("turn_id")
+    return {term: [ids[at >> 1] for at in history.numbers[key]] for term, key in keys.items()}
+
+
+@contextmanager
+def _editing(db: Session, person_id: int, block: int, keys: Collection[int]) -> Iterator[History]:
+    """One block's ledger and its rows for `keys`, written back afterwards."""
+    sql, which = db.connection(), {"person": person_id, "keys": [LEDGER, *keys], "number": block}
+    history = History(sql.execute(_READ, which).all(), first_place=block * BLOCK)
+    yield history
+    sql.execute(_CLEAR, which)
+    rows = [
+        {"person_id": person_id, "key": key, "block": block, "numbers": numbers.tobytes()}
+        for key, numbers in history.numbers.items()
+        if numbers
+    ]
+    sql.execute(insert(Posting), rows)
+
+
+def _replace(history: History, place: int, old_keys: Iterable[int], new: Reading) -> None:
+    for old in old_keys:
+        marks = history.numbers[old]
+        del marks[bisect_left(marks, mark(place, asked=False))]
+    for new_key, asked in new.keys.items():
+        insort(history.numbers[new_key], mark(place, asked))
+    row = place - history.first_place
+    history.column("length")[row], history.column("traits")[row] = new.length, new.traits
