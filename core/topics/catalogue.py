@@ -1,0 +1,73 @@
+"""The built-in topics, and what is known of any topic for one person."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal["interaction", "information"]
+State = Literal["normal", "preferred", "dislike", "mute"]
+
+CHECK_IN = "check-in"
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: str
+    kind: Kind
+    description: str
+
+
+@dataclass(frozen=True)
+class Standing(Topic):
+    """Where a topic stands with one person at one moment."""
+
+    state: State
+    reason: str  # for the person to read
+    weight: float  # how readily it is chosen now: 1 with nothing known, 0 for not at all
+    own: bool
+    handle: str  # names it in a button: at most 20 ASCII bytes
+    overridden: bool = False  # the person set the state, and learning leaves it alone
+
+
+BUILT_IN = {
+    topic.name: topic
+    for topic in (
+        Topic("greeting", "interaction", "A warm, slightly playful hello that suits the hour."),
+        Topic("time-care", "interaction", "A short nudge that fits this moment of the day."),
+        Topic(CHECK_IN, "interaction", "A real question about how you are."),
+        Topic("weather", "information", "The weather where you are, with one practical idea."),
+        Topic("calendar", "information", "What is still to come today in your calendar."),
+        Topic("health", "information", "One small tip on water, movement, posture or eyes."),
+        Topic("tips", "information", "One useful trick, and why it matters."),
+        Topic("history", "information", "Something curious that happened on this date."),
+        Topic("entertainment", "information", "A film, song, book or show, and why."),
+        Topic("quote", "information", "A line that suits the mood or season, with its source."),
+        Topic("news", "information", "One story from the feeds, and why it is worth knowing."),
+    )
+}
+
+# These draw on the built-in collections, so they always have something to say.
+ALWAYS_READY = ("health", "tips", "entertainment", "quote")
+
+_INTERACTION = {topic.name for topic in BUILT_IN.values() if topic.kind == "interaction"}
+_SEPARATORS = str.maketrans("", "", " -_‐‑–\"'“”‘’")
+_ALIASES = {
+    "movie": "entertainment",
+    "film": "entertainment",
+    "recommendation": "entertainment",
+    "quotation": "quote",
+    "forecast": "weather",
+    "headline": "new",
+    "healthtip": "health",
+}
+
+
+def key(name: str) -> str:
+    """The same for all the ways in which people write one topic's name."""
+    plain = "".join(name.casefold().split()).translate(_SEPARATORS).removesuffix("s")
+    return _ALIASES.get(plain, plain)
+
+
+def subjects(topics: Sequence[str]) -> list[str]:
+    """What a response to a message is about: its information topics, if it has any."""
+    return [name for name in topics if name not in _INTERACTION] or list(topics)
