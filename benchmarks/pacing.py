@@ -1,0 +1,174 @@
+"""Replays real people's activity through the gate, beside three baselines.
+
+    python benchmarks/pacing.py FILE
+
+FILE is a CSV of `person,unix_time`, such as the send times of CollegeMsg (Panzarasa, Opsahl and
+Carley 2009). Each person is replayed from their first message until 14 days after their last, under
+the default settings. A message is timely if their next real one comes within the hour after it.
+
+The file doesn't say what people wrote, so an open question is taken to close at the person's next
+message, or to expire after 7 days. That lets her ask as often as the defaults allow.
+"""
+
+import argparse
+import csv
+import json
+from collections import Counter, defaultdict
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from random import Random
+from zoneinfo import ZoneInfo
+
+from core.config import Defaults, Pacing
+from core.outreach.gate import Terms, hold, replan_if_stale
+from core.outreach.pace import Pace
+from core.outreach.quiet import Days
+from core.protocol import Kind
+
+DEFAULTS, PACING = Defaults(), Pacing()
+HOUR = timedelta(hours=1)
+QUESTION_LIFE = timedelta(days=7)
+TAIL = timedelta(days=14)
+
+
+class Policy:
+    """Is told of each contact and each send as it happens, and so sees only the past."""
+
+    def __init__(self, days, seed):
+        self.days, self.seed, self.chance = days, seed, Random(seed)
+        self.unanswered = 0
+        self.next_at = None
+
+    def heard(self, now):
+        self.unanswered = 0
+        self.schedule(now)
+
+    def sent(self, now):
+        self.unanswered += 1
+        self.schedule(now)
+
+    def schedule(self, now):
+        wait = self.wait()
+        self.next_at = wait and now + wait
+        if self.next_at and self.days.is_quiet(self.next_at):
+            self.next_at = self.days.defer(self.next_at) + self.chance.uniform(0, 2) * HOUR
+
+
+class Fixed(Policy):
+    """Every 60-480 minutes, for ever, whatever the person does."""
+
+    def heard(self, now):
+        if self.next_at is None:
+            self.schedule(now)
+
+    def wait(self):
+        return self.chance.uniform(1, 8) * HOUR
+
+
+class Capped(Policy):
+    """30-600 minutes after the last contact either way, stopping after 4 unanswered."""
+
+    def wait(self):
+        return self.chance.uniform(0.5, 10) * HOUR if self.unanswered < 4 else None
+
+
+class Doubling(Policy):
+    """3 hours after the last contact either way, doubling while unanswered."""
+
+    def wait(self):
+        return 3 * HOUR * 2**self.unanswered
+
+
+class Kayley(Policy):
+    def __init__(self, days, seed):
+        super().__init__(days, seed)
+        self.pace = Pace()
+        self.question_open_until = None
+
+    def heard(self, now):
+        self.pace.heard(now, self.days.zone)
+        self.question_open_until = None
+        self.schedule(now)
+
+    def sent(self, now):
+        assert hold(self.pace, self.terms(now), PACING, now) is None
+        self.pace.sent(self.kind, now, known=True)
+        if self.kind is Kind.QUESTION:
+            self.question_open_until = now + QUESTION_LIFE
+        self.schedule(now)
+
+    def schedule(self, now):
+        plan = replan_if_stale(self.pace, self.terms(now), PACING, now)
+        self.kind, self.next_at = plan.kind, plan.at
+
+    def terms(self, now):
+        return Terms(
+            seed=self.seed,
+            started=True,
+            blocked=False,
+            zone=self.days.zone,
+            quiet=self.days.quiet,
+            frequency=DEFAULTS.frequency,
+            curiosity=DEFAULTS.curiosity,
+            may_ask=now >= (self.question_open_until or now),
+        )
+
+
+POLICIES = {"kayley": Kayley, "fixed": Fixed, "capped": Capped, "doubling": Doubling}
+
+
+def read(path):
+    """Each person's messages in order, with the people in the order of their names."""
+    people = defaultdict(list)
+    with path.open(newline="", encoding="utf-8-sig") as file:
+        for row in csv.DictReader(file):
+            people[row["person"]].append(datetime.fromtimestamp(float(row["unix_time"]), UTC))
+    return [sorted(people[name]) for name in sorted(people)]
+
+
+def replay(policy, messages):
+    score = Counter(sent=0, timely=0)
+    for message, following in zip(messages, [*messages[1:], None], strict=True):
+        policy.heard(message)
+        while (at := policy.next_at) and at < (following or message + TAIL):
+            score.update(sent=1, timely=int(following is not None and following - at <= HOUR))
+            policy.sent(at)
+    return score
+
+
+def total(scores):
+    return {key: sum(score[key] for score in scores) for key in ("sent", "timely")}
+
+
+def report(title, results):
+    print(title)
+    for name, score in results.items():
+        share = score["timely"] / max(score["sent"], 1)
+        print(f"  {name:9}{score['sent']:7} sent{score['timely']:6} timely{share:8.2%}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("file", type=Path)
+    parser.add_argument("--zone", type=ZoneInfo, default="America/Los_Angeles")
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+    days, people = Days(arguments.zone, DEFAULTS.quiet), read(arguments.file)
+    first_seed = arguments.seed * len(people)
+    scores = {
+        name: [replay(policy(days, seed), times) for seed, times in enumerate(people, first_seed)]
+        for name, policy in POLICIES.items()
+    }
+    parts = {
+        "First, third, fifth... person": slice(0, None, 2),
+        "The others": slice(1, None, 2),
+        "Everyone": slice(None),
+    }
+    for title, part in parts.items():
+        results = {name: total(each[part]) for name, each in scores.items()}
+        report(title, results)
+    print(json.dumps(results))
+
+
+if __name__ == "__main__":
+    main()

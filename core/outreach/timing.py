@@ -1,0 +1,82 @@
+"""The moment: where in its window a message goes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from random import Random
+
+from core.outreach.habit import Habit
+from core.outreach.quiet import DAY, Days
+
+STEP = timedelta(minutes=30)
+JITTER = 1 / 14  # of a window's length: half an hour at the normal frequency
+PATIENCE = 0.5  # a moment this far through the window is worth half as much as its opening
+WHIM = 0.1  # how much chance may add to a moment's worth
+MORNING = timedelta(hours=2)  # what quiet hours deferred is spread over this long after them
+SPARE = timedelta(hours=2)  # kept at the end of a day, in case they are busy at the daily moment
+
+
+@dataclass(frozen=True)
+class Window:
+    """When a message may go. `opens` is the first moment from `due` on that the rules allow."""
+
+    due: datetime
+    opens: datetime
+    length: timedelta
+
+    @property
+    def closes(self) -> datetime:
+        return self.opens + self.length
+
+
+@dataclass(frozen=True)
+class Moment:
+    """`at`, and the stretch from which it was drawn."""
+
+    opens: datetime
+    at: datetime
+    closes: datetime
+
+
+def choose(window: Window, habit: Habit, days: Days, chance: Random) -> Moment:
+    """The most promising moment of `window`, or of a whole day from its opening if the habit is
+    learned. Sooner is better, since someone who was here lately is likelier to be back.
+    """
+    patience = window.length * PATIENCE
+
+    def worth(start: datetime) -> float:
+        soon = patience / (patience + (start - window.due))
+        return habit.promise(start) * soon * (1 + WHIM * chance.random())
+
+    reach = DAY if habit.learned else min(window.length, DAY)
+    start = max(_starts(window.opens, window.opens + reach, days), key=worth)
+    width = window.length * JITTER
+    if start == window.opens and days.is_quiet(start - timedelta.resolution):
+        width = min(window.length, MORNING)
+    return draw(start, width, days, chance)
+
+
+def choose_in_day(day: date, habit: Habit, days: Days, chance: Random) -> datetime:
+    """The most promising moment of a local day."""
+    midnight = days.start_of(day)
+    end = days.start_of(day + DAY)
+
+    def worth(start: datetime) -> tuple[bool, float]:
+        roomy = start + SPARE <= days.cut(start, end)
+        return roomy, habit.promise(start) * (1 + WHIM * chance.random())
+
+    return max(_starts(days.defer(midnight), end, days), key=worth)
+
+
+def draw(start: datetime, width: timedelta, days: Days, chance: Random) -> Moment:
+    """A moment within `width` of `start`, outside quiet hours."""
+    end = days.cut(start, start + width)
+    # A clock change can bring quiet hours on at another time than their own.
+    at = days.defer(start + (end - start) * chance.random())
+    return Moment(start, at, max(at, end))
+
+
+def _starts(first: datetime, end: datetime, days: Days) -> Iterator[datetime]:
+    yield first
+    while (first := days.defer(first + STEP)) < end:
+        yield first
