@@ -1,8 +1,10 @@
 """The days that a question points at: "yesterday", "last March", "8 May 2023", "去年"."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from datetime import date, timedelta
+from functools import cache
 from typing import NamedTuple
 
 from core.text import data_file
@@ -15,7 +17,10 @@ class Period(NamedTuple):
     end: date  # the day after its last
 
 
-def _any(patterns: list[str]) -> str:
+_Resolve = Callable[[dict[str, str], date], Period]
+
+
+def _any(patterns: Iterable[str]) -> str:
     return "|".join(patterns)
 
 
@@ -96,10 +101,12 @@ _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?\b"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _OF_YEAR = rf"(?:,? ?(?:of )?{_YEAR}\b)"
 _SEASON = rf"(?P<season>{_any(_WORDS['seasons'])})\b"
+_COUNT = rf"(?P<count>\d{{1,3}}|{_any(_WORDS['counts'])})"
+_UNIT = rf"(?P<unit>{_any(_WORDS['units'].values())})"
 _DURING = rf"\b(?:(?P<last>{_WORDS['last']})|{_WORDS['during']}) "
 
 # The most exact forms come first. Alone, "may", "march" and "fall" are no dates.
-_FORMS: list[tuple[str, Callable[[dict[str, str], date], Period]]] = [
+_FORMS: list[tuple[str, _Resolve]] = [
     (rf"\b{_YEAR}[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)\b", _calendar),
     (rf"\b(?P<day>\d\d?)\.(?P<month>\d\d?)\.{_YEAR}\b", _calendar),
     (rf"\b(?P<month>\d\d?)/(?P<day>\d\d?)/{_YEAR}\b", _calendar),
@@ -111,25 +118,22 @@ _FORMS: list[tuple[str, Callable[[dict[str, str], date], Period]]] = [
     (rf"{_DURING}{_MONTH}", _calendar),
     (rf"\b{_SEASON}{_OF_YEAR}", _season),
     (rf"{_DURING}(?:the )?{_SEASON}", _season),
-    (
-        rf"(?:(?P<count>\d{{1,3}}|{_any(_WORDS['counts'])}) ?)?"
-        rf"(?P<unit>{_any(list(_WORDS['units'].values()))}) ?(?:{_WORDS['ago']})",
-        _ago,
-    ),
+    (rf"(?:{_COUNT} ?)?{_UNIT} ?(?:{_WORDS['ago']})", _ago),
     (rf"(?P<named>{_any(_NAMED)})", _named),
     (rf"{_DURING}(?P<weekday>{_any(_WORDS['weekdays'])})\b", _weekday),
     (rf"(?<!\d){_YEAR}(?!\d)", _calendar),
 ]
-_COMPILED = [(re.compile(form), resolve) for form, resolve in _FORMS]
 
 
-def period(folded: str, today: date) -> tuple[Period | None, str]:
-    """The period that a text from `words.fold` names, if any, and the text without it."""
-    for form, resolve in _COMPILED:
+def period(folded: str, today: date) -> Period | None:
+    """The days that a text from `words.fold` names, if any."""
+    for form, resolve in _compiled():
         if found := form.search(folded):
-            try:
-                days = resolve(found.groupdict(""), today)
-            except ValueError:  # such as 30 February
-                continue
-            return days, f"{folded[: found.start()]} {folded[found.end() :]}"
-    return None, folded
+            with suppress(ValueError):  # such as 30 February
+                return resolve(found.groupdict(""), today)
+    return None
+
+
+@cache
+def _compiled() -> list[tuple[re.Pattern[str], _Resolve]]:
+    return [(re.compile(form), resolve) for form, resolve in _FORMS]

@@ -1,7 +1,6 @@
 """Keeping the index. Turns are sealed into it in batches, so a chat turn writes nothing here."""
 
 from array import array
-from bisect import bisect_left, insort
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import groupby
@@ -10,8 +9,8 @@ from sqlalchemy import bindparam, delete, func, insert, select, update
 from sqlmodel import Session, col
 
 from core.delivery.conversation import Turn
-from core.memory.history import TURNS, History, mark
-from core.memory.reading import LEDGER, Reading, key, pack, read
+from core.memory.history import LEDGER, TURNS, History
+from core.memory.reading import DELETED, Reading, key, read
 from core.memory.tables import Posting, Sealed
 
 BLOCK = 4096  # turns that share a row for each term, which bounds what a seal rewrites
@@ -38,7 +37,7 @@ _ROWS = (
 )
 _READ = select(col(Posting.key), col(Posting.numbers)).where(*_ROWS)
 _CLEAR = delete(Posting).where(*_ROWS)
-_GONE = Reading({}, length=0, traits=0)
+_GONE = Reading({}, DELETED)
 
 
 def seal(db: Session, person_id: int) -> bool:
@@ -50,9 +49,8 @@ def seal(db: Session, person_id: int) -> bool:
     tail = sql.execute(_TAIL.limit(SEAL_TURNS + BATCH + FRESH), person).all()
     batch = []
     keys: set[int] = set()
-    for turn_id, at, text, keywords, hers in tail[:-FRESH][
-        : min(SEAL_TURNS, BLOCK - start % BLOCK)
-    ]:
+    room = min(SEAL_TURNS, BLOCK - start % BLOCK, len(tail) - FRESH)
+    for turn_id, at, text, keywords, hers in tail[:room]:
         reading = read(text, keywords, hers)
         batch.append((turn_id, at, reading))
         keys.update(reading.keys)
@@ -64,7 +62,7 @@ def seal(db: Session, person_id: int) -> bool:
                 "person_id": person_id,
                 "turn": turn_id,
                 "place": history.append(turn_id, at, reading),
-                "keys": pack(reading.keys, "q"),
+                "keys": _packed(reading),
             }
             for turn_id, at, reading in batch
         ]
@@ -90,10 +88,10 @@ def reindex(db: Session, person_id: int, turn_ids: Collection[int]) -> None:
         keys = {key for _, old, new in changes for key in (*old, *new.keys)}
         with _editing(db, person_id, block, keys) as history:
             for change in changes:
-                _replace(history, *change)
+                history.replace(*change)
     sql.execute(
         update(Sealed).where(mine, col(Sealed.turn) == bindparam("changed")),
-        [{"changed": turn, "keys": pack(fresh.get(turn, _GONE).keys, "q")} for turn, *_ in sealed],
+        [{"changed": turn, "keys": _packed(fresh.get(turn, _GONE))} for turn, *_ in sealed],
     )
 
 
@@ -127,11 +125,5 @@ def _editing(db: Session, person_id: int, block: int, keys: Collection[int]) -> 
     sql.execute(insert(Posting), rows)
 
 
-def _replace(history: History, place: int, old_keys: Iterable[int], new: Reading) -> None:
-    for old in old_keys:
-        marks = history.numbers[old]
-        del marks[bisect_left(marks, mark(place, asked=False))]
-    for new_key, asked in new.keys.items():
-        insort(history.numbers[new_key], mark(place, asked))
-    row = place - history.first_place
-    history.column("length")[row], history.column("traits")[row] = new.length, new.traits
+def _packed(reading: Reading) -> bytes:
+    return array("q", reading.keys).tobytes()

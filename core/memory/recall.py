@@ -40,7 +40,7 @@ def recall(
     turns before `before_id` may be unsealed.
     """
     wanted = parse(query, now, zone, speakers)
-    if not wanted.keys and not wanted.minutes:
+    if not wanted.words and not wanted.minutes:
         return []
     before = _NO_BOUND if before_id is None else before_id
     history = History.load(db, person_id, wanted.keys)
