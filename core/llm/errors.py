@@ -1,0 +1,23 @@
+"""How a model call fails. No error quotes the prompt, the answer or the key."""
+
+from datetime import datetime
+
+
+class ModelError(Exception):
+    """The call gave no usable answer."""
+
+
+class Unavailable(ModelError):
+    """Nothing is wrong with the prompt: ask again at `retry_at`."""
+
+    def __init__(self, reason: str, retry_at: datetime) -> None:
+        super().__init__(reason)
+        self.retry_at = retry_at
+
+
+class BudgetSpent(Unavailable):
+    """The day's calls are used up; they renew at `retry_at`."""
+
+
+class BadAnswer(ModelError):
+    """The answer was empty, blocked, cut off or misshapen, or the prompt was rejected."""

@@ -1,0 +1,128 @@
+"""Google Gemini, through google-genai."""
+
+import asyncio
+import base64
+import re
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import aiohttp
+from google import genai
+from google.genai import errors, types
+
+from core import config
+from core.llm.errors import BadAnswer
+from core.llm.prompt import Prompt, Schema
+from core.llm.provider import OUTPUT_TOKENS, Cause, Failure
+from core.llm.session import open_session
+
+API_URL = "https://generativelanguage.googleapis.com"
+_RETRY_DELAY = re.compile(r"'retryDelay': '([\d.]+s)'")
+
+
+async def connect(settings: config.Model) -> "Gemini":
+    session = open_session(settings.base_url or API_URL)
+    return await asyncio.to_thread(Gemini, settings, session)
+
+
+class Gemini:
+    def __init__(self, settings: config.Model, session: aiohttp.ClientSession) -> None:
+        self._name = settings.name
+        self._session = session
+        self._client = genai.Client(
+            vertexai=False,
+            api_key=settings.api_key.get_secret_value(),
+            http_options=types.HttpOptions(
+                base_url=settings.base_url or API_URL,
+                aiohttp_client=session,
+                async_client_args={"ssl": True},  # aiohttp's own context, not two more
+                # Left unset, the library sleeps up to 10 seconds after a dropped connection.
+                retry_options=types.HttpRetryOptions(attempts=1),
+            ),
+        )
+        self._models = self._client.aio.models
+
+    async def stream(self, prompt: Prompt, schema: Schema) -> AsyncGenerator[str, None]:
+        # The library converts typed contents field by field, at several times the cost of all
+        # the rest of a call. `extra_body` goes out as it is, and replaces the placeholder.
+        options: types.GenerateContentConfigDict = {
+            "automatic_function_calling": {"disable": True},
+            "automatic_continuation": False,
+            "http_options": {"extra_body": _body(prompt, schema)},
+        }
+        finish = None
+        with _translated():
+            async for chunk in await self._models.generate_content_stream(
+                model=self._name, contents=_PLACEHOLDER, config=options
+            ):
+                yield _text(chunk)
+                if chunk.prompt_feedback and chunk.prompt_feedback.block_reason:
+                    raise BadAnswer("the provider blocked the prompt")
+                if chunk.candidates:
+                    finish = chunk.candidates[0].finish_reason or finish
+        if finish is None:
+            raise Failure(Cause.CONNECTION)
+        if finish != types.FinishReason.STOP:
+            raise BadAnswer(f"the provider ended the answer with {finish.name}")
+
+    async def check(self) -> None:
+        with _translated():
+            await self._models.get(model=self._name)
+
+    async def close(self) -> None:
+        await self._client.aio.aclose()
+        await self._session.close()
+
+
+_PLACEHOLDER = types.Content()
+
+
+def _body(prompt: Prompt, schema: Schema) -> dict[str, Any]:
+    contents: list[dict[str, Any]] = [
+        {"role": "model" if line.hers else "user", "parts": [{"text": line.text}]}
+        for line in prompt.alternating()
+    ]
+    contents[-1]["parts"] += [
+        {"inlineData": {"mimeType": media.mime, "data": base64.b64encode(media.content).decode()}}
+        for media in prompt.media
+    ]
+    system = {"systemInstruction": {"parts": [{"text": prompt.system}]}} if prompt.system else {}
+    return system | {
+        "contents": contents,
+        "generationConfig": {
+            "responseMimeType": "application/json",
+            "responseJsonSchema": schema,
+            "maxOutputTokens": OUTPUT_TOKENS,
+        },
+    }
+
+
+def _text(chunk: types.GenerateContentResponse) -> str:
+    return "".join(part.text or "" for part in chunk.parts or () if not part.thought)
+
+
+@contextmanager
+def _translated() -> Iterator[None]:
+    try:
+        yield
+    except errors.APIError as error:
+        delay = _RETRY_DELAY.search(str(error.details))
+        header = getattr(error.response, "headers", {}).get("Retry-After")
+        raise Failure(_cause(error), delay[1] if delay else header) from None
+    except (aiohttp.ClientError, OSError):
+        raise Failure(Cause.CONNECTION) from None
+    except (ValueError, TypeError, AttributeError):  # the library, on a body that isn't Gemini's
+        raise Failure(Cause.SERVER) from None
+
+
+def _cause(error: errors.APIError) -> Cause:
+    """Gemini answers 400 to much that is no fault of the prompt's."""
+    if error.code == 400:
+        if "API_KEY_" in str(error.details) or "API key" in (error.message or ""):
+            return Cause.KEY
+        if error.status == "FAILED_PRECONDITION":
+            return Cause.ACCOUNT
+        if "model name" in (error.message or ""):
+            return Cause.MODEL
+    return Cause.of(error.code)

@@ -1,0 +1,162 @@
+"""The one seam to a model: a prompt and a shape in, a validated value out."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import aclosing
+from datetime import datetime, timedelta
+from urllib.parse import urlsplit
+
+from core import config
+from core.clock import Clock
+from core.llm.budget import Budget, Payer
+from core.llm.errors import BadAnswer, Unavailable
+from core.llm.outage import Outage
+from core.llm.prompt import Answer, Prompt
+from core.llm.provider import (
+    MEDIA,
+    OUTPUT_TOKENS,
+    Cause,
+    Failure,
+    Provider,
+    check_provider,
+    open_provider,
+    require_library,
+)
+from core.llm.reading import A, read_answer, read_draft
+from core.store.transactions import Store
+
+__all__ = ["Model", "Payer"]
+
+OUTPUT_CHARS = 8 * OUTPUT_TOKENS  # for servers that ignore the limit on tokens
+TIMEOUTS_PER_ANSWER = 5  # a whole answer may take this many times `timeout_seconds`
+WORTH_A_RETRY = {Cause.CONNECTION, Cause.SERVER}
+
+
+class Model:
+    def __init__(self, settings: config.Model, store: Store, clock: Clock) -> None:
+        """Raises `Problem` if the provider's library is not installed."""
+        require_library(settings)
+        self._settings = settings
+        self._clock = clock
+        self._budget = Budget(settings, store, clock)
+        self._outage = Outage(clock)
+        self._opening: asyncio.Task[Provider] | None = None
+
+    @property
+    def configured(self) -> bool:
+        return self._settings.configured
+
+    @property
+    def provider_name(self) -> str:
+        """Who sees people's messages; empty without a model."""
+        if not self.configured:
+            return ""
+        if self._settings.provider == "gemini":
+            return "Google Gemini"
+        return urlsplit(self._settings.base_url or "").hostname or "api.openai.com"
+
+    @property
+    def down_until(self) -> datetime | None:
+        """While this is set, `ask` fails without a request."""
+        return self._outage.until
+
+    def takes(self, mime: str) -> bool:
+        provider, media = self._settings.provider, self._settings.media
+        allowed = self.configured and (provider == "gemini" if media is None else media)
+        return allowed and mime.partition(";")[0].strip().lower() in MEDIA[provider]
+
+    async def ask(
+        self,
+        prompt: Prompt,
+        shape: type[A],
+        payer: Payer,
+        *,
+        conversation: bool = False,
+        on_text: Callable[[str], None] | None = None,
+    ) -> A:
+        """Makes one streamed call, and never waits out a failure. Raises `ModelError`.
+
+        `on_text` gets the value of the shape's first string field as it grows. After a dropped
+        stream it starts over.
+        """
+        if not self.configured:
+            raise Unavailable("no model is configured", self._clock.now() + timedelta(days=1))
+        provider = await self._ready()
+        retried = False
+        while True:
+            began_in = self._outage.admit()
+            day = self._budget.spend(payer, conversation)
+            stream = _Stream(shape, on_text)
+            try:
+                await stream.read(provider, prompt, self._settings.timeout_seconds)
+            except Failure as failure:
+                if not stream.began:
+                    self._budget.refund(payer, day)
+                if failure.cause is Cause.REQUEST:
+                    raise BadAnswer("the provider rejected the prompt") from None
+                asked_to_wait = failure.wait(self._clock.now()) > 0
+                if retried or asked_to_wait or failure.cause not in WORTH_A_RETRY:
+                    raise self._outage.failed(failure, began_in) from None
+                retried = True
+            else:
+                self._outage.served(began_in)
+                return read_answer(stream.text, shape)
+
+    async def warm(self) -> None:
+        """Does now what the first `ask` would have to wait for."""
+        if self.configured:
+            await self._ready()
+
+    async def check(self) -> None:
+        """Raises `Problem` naming the mend, unless the model can be used."""
+        await check_provider(self._settings)
+
+    async def close(self) -> None:
+        """Saves the budgets, so call it before the store closes."""
+        await self._budget.close()
+        if opening := self._opening:
+            self._opening = None
+            await (await opening).close()
+
+    async def _ready(self) -> Provider:
+        self._opening = opening = self._opening or asyncio.create_task(
+            open_provider(self._settings)
+        )
+        await self._budget.load()
+        return await asyncio.shield(opening)  # others wait for it too
+
+
+class _Stream:
+    """One attempt's text, bounded in size and time."""
+
+    def __init__(self, shape: type[Answer], on_text: Callable[[str], None] | None) -> None:
+        self.text = ""
+        self.began = False
+        self._shape = shape
+        self._on_text = on_text
+        self._shown = ""
+
+    async def read(self, provider: Provider, prompt: Prompt, silence: float) -> None:
+        now = asyncio.get_running_loop().time
+        deadline = now() + TIMEOUTS_PER_ANSWER * silence
+        pieces = provider.stream(prompt, self._shape.compact_schema())
+        try:
+            async with aclosing(pieces), asyncio.timeout(silence) as patience:
+                async for piece in pieces:
+                    if now() > deadline:
+                        raise BadAnswer("the answer went on for too long")
+                    patience.reschedule(now() + silence)
+                    self._add(piece)
+        except TimeoutError:
+            raise Failure(Cause.SILENCE) from None
+
+    def _add(self, piece: str) -> None:
+        self.began = True
+        self.text += piece
+        if len(self.text) > OUTPUT_CHARS:
+            raise BadAnswer("the answer was too long")
+        if piece and self._on_text:
+            draft = read_draft(self.text, self._shape)
+            if len(draft) > len(self._shown):
+                self._shown = draft
+                self._on_text(draft)

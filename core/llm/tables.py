@@ -1,0 +1,20 @@
+"""The model calls of the current quota day."""
+
+from datetime import date
+
+from sqlmodel import Field, SQLModel
+
+from core.store.rows import Row, owner
+
+
+class TotalCalls(SQLModel, table=True):
+    """Kept apart from people's counts, so that erasing someone doesn't lower it."""
+
+    day: date = Field(primary_key=True)
+    calls: int
+
+
+class PersonCalls(Row, table=True):
+    person_id: int = owner()
+    day: date
+    calls: int

@@ -1,0 +1,198 @@
+import asyncio
+import logging
+import sys
+from datetime import timedelta
+
+import pytest
+
+from core import config
+from core.llm.errors import BadAnswer, Unavailable
+from core.llm.model import Model, Payer
+from core.llm.prompt import Answer, Line, Media, Prompt
+from core.text import Problem
+from tests.wire.model import KEY, ModelServer, Thinking
+from tests.wire.serve import Fault, serve
+
+OWNER = Payer(1, is_owner=True)
+HELLO = Prompt("Be kind.", [Line(False, "my secret plan")])
+
+
+class Reply(Answer):
+    reply: str
+    mood: str | None = None
+
+
+def ask(model, prompt=HELLO, **options):
+    return model.ask(prompt, Reply, OWNER, conversation=True, **options)
+
+
+async def wait_after_failure(model, clock):
+    with pytest.raises(Unavailable) as raised:
+        await ask(model)
+    return (raised.value.retry_at - clock.now()).total_seconds()
+
+
+async def test_an_answer_streams_its_first_string_and_arrives_intact(model, server):
+    text = 'use my_file and 2*3 <b, "quoted" 😺 and then some more'
+    server.script({"reply": text, "mood": "glad"})
+    drafts = []
+    assert await ask(model, on_text=drafts.append) == Reply(reply=text, mood="glad")
+    assert len(drafts) > 1
+    assert drafts[-1] == text
+    assert all(text.startswith(draft) for draft in drafts)
+    assert server.prompts[0].schema == Reply.compact_schema()
+    assert server.prompts[0].system.startswith("Be kind.")
+
+
+async def test_lines_in_any_order_reach_the_provider_in_turns_with_media_last(model, server):
+    lines = [Line(True, "a"), Line(True, "b"), Line(False, "c"), Line(False, "")]
+    await ask(model, Prompt("", lines, [Media("image/png", b"\xff\xfe"), Media("audio/wav", b"w")]))
+    assert server.prompts[0].lines == [(False, "…"), (True, "a\n\nb"), (False, "c")]
+    assert server.prompts[0].media == [("image/png", b"\xff\xfe"), ("audio/wav", b"w")]
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        Thinking('{"reply": "plotting"}', {"reply": "Hi"}),
+        '<think>{"reply": "plotting"} is one way to put it, or not</think>\n{"reply": "Hi"}',
+        'plotting</think>```json\n{"reply": "Hi"}\n```',
+        {"reply": "<think>plotting and plotting and plotting</think> Hi"},
+        {"reasoning": "plotting", "reply": "Hi"},
+    ],
+)
+async def test_reasoning_reaches_neither_the_answer_nor_a_draft(model, server, answer):
+    server.script(answer)
+    drafts = []
+    assert await ask(model, on_text=drafts.append) == Reply(reply="Hi")
+    assert "plot" not in "".join(drafts)
+
+
+async def test_a_bad_answer_is_no_outage_and_the_next_call_works(model, server):
+    bad = ["", '{"reply": "cut', "plain words", "[]", {"mood": "x"}, {"reply": "x" * 40_000}]
+    bad += [Fault("blocked"), Fault("cut-off"), Fault(400), Fault(413)]
+    server.script(*bad)
+    for _ in bad:
+        with pytest.raises(BadAnswer):
+            await ask(model)
+    assert (await ask(model)).reply
+    assert len(server.prompts) == len(bad) + 1
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        Fault(503),
+        Fault(500, late=True),
+        Fault("drop"),
+        Fault("drop", late=True),
+        Fault("unfinished"),
+    ],
+    ids=str,
+)
+async def test_a_drop_or_a_server_error_is_retried_once(model, server, clock, fault):
+    server.script(fault, {"reply": "Back"}, fault, fault)
+    assert (await ask(model)).reply == "Back"
+    assert await wait_after_failure(model, clock) == 1
+    assert len(server.prompts) == 4
+
+
+async def test_the_wait_grows_to_a_cap_and_starts_over_after_a_success(model, server, clock):
+    server.respond = lambda prompt: Fault(429)
+    waits = []
+    for _ in range(10):
+        waits.append(await wait_after_failure(model, clock))
+        clock.at = model.down_until
+    assert waits == [1, 2, 4, 8, 16, 32, 64, 128, 180, 180]
+    server.script({"reply": "Back"})
+    await ask(model)
+    assert await wait_after_failure(model, clock) == 1
+
+
+async def test_no_request_goes_out_before_the_time_that_the_provider_named(model, server, clock):
+    server.script(Fault(429, retry_after=40))
+    assert await wait_after_failure(model, clock) == 40
+    clock.at += timedelta(seconds=39)
+    assert await wait_after_failure(model, clock) == 1
+    assert len(server.prompts) == 1
+    clock.at += timedelta(seconds=1)
+    assert model.down_until is None
+    assert await ask(model)
+
+
+async def test_many_calls_are_in_flight_at_once_and_fail_as_one(model, server, clock):
+    server.hold()
+    server.respond = lambda prompt: Fault(429)
+    waits = asyncio.gather(*(wait_after_failure(model, clock) for _ in range(200)))
+    await server.until(lambda: len(server.prompts) == 200)
+    server.release()
+    assert set(await waits) == {1}
+
+
+@pytest.mark.parametrize("late", [False, True])
+async def test_a_silent_provider_is_an_outage(make_model, server, clock, late):
+    server.script(Fault("hang", late=late))
+    assert await wait_after_failure(make_model(timeout_seconds=0.05), clock) == 1
+
+
+async def test_a_revoked_key_is_logged_once_and_no_log_has_a_secret(model, server, clock, caplog):
+    caplog.set_level(logging.DEBUG)
+    await ask(model)
+    server.key = "another"
+    for _ in range(3):
+        await wait_after_failure(model, clock)
+        clock.at = model.down_until
+    (told,) = [r.getMessage() for r in caplog.records if r.levelno >= logging.WARNING]
+    assert "model.api_key" in told
+    assert KEY not in caplog.text
+    assert "secret plan" not in caplog.text
+
+
+async def test_a_cancelled_first_call_does_not_spoil_the_next(model):
+    first = asyncio.create_task(ask(model))
+    await asyncio.sleep(0)
+    first.cancel()
+    assert await ask(model)
+
+
+async def test_check_names_the_mend_and_generates_nothing(make_model, server):
+    await make_model().check()
+    async with serve(ModelServer()) as closed:
+        pass
+    for setting, value in {"api_key": "wrong", "name": "huge", "base_url": closed}.items():
+        with pytest.raises(Problem, match=f"model.{setting}"):
+            await make_model(**{setting: value}).check()
+    assert server.prompts == []
+
+
+async def test_only_gemini_takes_media_unless_told_otherwise(make_model, provider):
+    assert make_model().takes("audio/ogg; codecs=opus") == (provider == "gemini")
+    assert make_model(media=True).takes("image/jpeg")
+    assert not make_model(media=True).takes("application/zip")
+    assert not make_model(media=False).takes("image/jpeg")
+
+
+@pytest.mark.parametrize("provider", ["openai"])
+async def test_a_local_server_needs_no_key_and_unreadable_media_is_no_outage(make_model, server):
+    server.key = None
+    model = make_model(api_key="")
+    server.script(Fault(500, message="image input is not supported"))
+    with pytest.raises(BadAnswer):
+        await ask(model)
+    assert await ask(model)
+    assert model.provider_name == "127.0.0.1"
+
+
+async def test_a_missing_extra_is_named(store, clock, monkeypatch):
+    monkeypatch.setitem(sys.modules, "openai", None)
+    with pytest.raises(Problem, match=r"kayley\[openai\]"):
+        Model(config.Model(provider="openai", name="small"), store, clock)
+
+
+async def test_without_a_key_there_is_no_model(store, clock):
+    model = Model(config.Model(), store, clock)
+    await model.warm()
+    assert not model.configured
+    assert not model.takes("image/png")
+    with pytest.raises(Unavailable):
+        await ask(model)
