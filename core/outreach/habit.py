@@ -2,44 +2,66 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from functools import cached_property
 from zoneinfo import ZoneInfo
 
 SLOTS = 48  # half hours in a day
-PRIOR_VISITS = 8.0  # how many of their own visits weigh as much as the prior
-LEARNED_DAYS = 4
-FADE = 0.98  # what a visit keeps of its weight at each later one
+LEARNED_DAYS = 4  # with a visit, before anything of their own counts
+PEAK = 4.0  # the most that their usual hour adds to the prior's 1
+DOUBT = 3.0  # with this many visits at their usual hour, it adds half of that
 
-# Most people sleep at night, and have a little more time in the evening.
-_PRIOR_HOURS = [0.4] + [0.15] * 6 + [0.5, 0.8] + [1.0] * 8 + [1.2] * 5 + [0.9, 0.6]
-_PRIOR = [PRIOR_VISITS * _PRIOR_HOURS[slot // 2] / (2 * sum(_PRIOR_HOURS)) for slot in range(SLOTS)]
+RHYTHM_VISITS = 4
+BRISK_SECONDS = 12 * 3600  # visits this far apart, or closer, get the shortest waits
+SLOWEST = 16.0
 
-# A visit speaks for the half hours around it, and most for those just before it: a message
-# should be there when they come.
-_SPREAD = {-5: 0.04, -4: 0.08, -3: 0.14, -2: 0.22, -1: 0.22, 0: 0.14, 1: 0.08, 2: 0.05, 3: 0.03}
+# By the hour: most people sleep at night, and have a little more time in the evening.
+PRIOR = [0.4] + [0.15] * 6 + [0.5, 0.8] + [1.0] * 8 + [1.2] * 5 + [0.9, 0.6]
+
+# What a visit says for the half hours around it. It says most for those just before it, because a
+# message should be there when they come.
+SPREAD = {-5: 0.2, -4: 0.4, -3: 0.7, -2: 1.0, -1: 0.9, 0: 0.6, 1: 0.35, 2: 0.2, 3: 0.1}
 
 
 class Habit:
+    """Their hours and their rhythm. Until it is `learned`, it is that of people in general."""
+
     def __init__(self, visits: Sequence[int], zone: ZoneInfo) -> None:
         """`visits` are Unix times, oldest first."""
         local = [datetime.fromtimestamp(visit, zone) for visit in visits]
-        self._zone = zone
+        self._visits, self._zone = visits, zone
+        self._counts = [0] * SLOTS
+        for visit in local:
+            self._counts[_slot(visit)] += 1
         self.learned = len({visit.date() for visit in local}) >= LEARNED_DAYS
-        self._counts = [0.0] * SLOTS
-        for age, visit in enumerate(reversed(local)):
-            self._counts[_slot(visit)] += FADE**age
 
     def hours(self) -> list[float]:
         """Each local hour's share of their own visits; all zero if there are none."""
-        total = sum(self._counts) or 1
+        total = len(self._visits) or 1
         return [sum(self._counts[slot : slot + 2]) / total for slot in range(0, SLOTS, 2)]
 
     def promise(self, at: datetime) -> float:
-        """How likely they are to come soon after `at`, relative to other times of day."""
-        slot = _slot(at.astimezone(self._zone))
+        """How likely they are to come soon after `at`, against 1 for anyone's ordinary hour."""
+        local = at.astimezone(self._zone)
+        return PRIOR[local.hour] + (self._own[_slot(local)] if self.learned else 0)
+
+    @cached_property
+    def slowness(self) -> float:
+        """How far she stretches her waits: 1 for two visits a day lately, 4 for one, 16 at most."""
         if not self.learned:
-            return _PRIOR[slot]
-        own = sum(share * self._counts[(slot - step) % SLOTS] for step, share in _SPREAD.items())
-        return _PRIOR[slot] + own
+            return 1
+        recent = self._visits[-RHYTHM_VISITS - 1 :]
+        apart = (recent[-1] - recent[0]) / (len(recent) - 1)
+        return min(max(apart / BRISK_SECONDS, 1) ** 2, SLOWEST)
+
+    @cached_property
+    def _own(self) -> list[float]:
+        near = [0.0] * SLOTS
+        for slot, count in enumerate(self._counts):
+            for step, weight in SPREAD.items():
+                near[(slot + step) % SLOTS] += count * weight
+        # Bounded, so that even for someone like clockwork the frequency decides whether to wait.
+        scale = PEAK / (max(near) + DOUBT)
+        return [value * scale for value in near]
 
 
 def _slot(local: datetime) -> int:

@@ -1,17 +1,19 @@
 """The gate's record of one person."""
 
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Self
 from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, Field
 
 from core.outreach.habit import Habit
+from core.outreach.quiet import Days
 from core.protocol import Kind
 
 VISITS_KEPT = 96
 VISIT_SECONDS = 3600  # a long conversation counts once an hour
 LONGEST_DAY = timedelta(hours=26)
+LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)  # stands for never
 
 
 def latest(*moments: datetime | None) -> datetime | None:
@@ -45,6 +47,10 @@ class Pace(BaseModel):
     def contact_at(self) -> datetime | None:
         """The last contact either way, from which waits are counted."""
         return latest(self.active_at, self.sent_at, self.asked_at, self.surprised_at)
+
+    def sent_on_day_of(self, at: datetime, days: Days) -> int:
+        """How many unprompted messages count toward the cap on the local day that holds `at`."""
+        return [days.date_of(sent) for sent in self.sends].count(days.date_of(at))
 
     def heard(self, now: datetime, zone: ZoneInfo | None) -> None:
         """A direct message, reaction, command or button."""

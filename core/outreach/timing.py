@@ -9,8 +9,8 @@ from core.outreach.habit import Habit
 from core.outreach.quiet import DAY, Days
 
 STEP = timedelta(minutes=30)
-JITTER = 1 / 14  # of a window's length: half an hour at the normal frequency
-PATIENCE = 0.5  # a moment this far through the window is worth half as much as its opening
+JITTER = 1 / 21  # of a window's length: 20 minutes at the normal frequency
+PATIENCE = 0.15  # a moment this far through the window is worth half as much as its opening
 WHIM = 0.1  # how much chance may add to a moment's worth
 MORNING = timedelta(hours=2)  # what quiet hours deferred is spread over this long after them
 SPARE = timedelta(hours=2)  # kept at the end of a day, in case they are busy at the daily moment
@@ -42,7 +42,7 @@ def choose(window: Window, habit: Habit, days: Days, chance: Random) -> Moment:
     """The most promising moment of `window`, or of a whole day from its opening if the habit is
     learned. Sooner is better, since someone who was here lately is likelier to be back.
     """
-    patience = window.length * PATIENCE
+    patience = window.length * PATIENCE * habit.slowness
 
     def worth(start: datetime) -> float:
         soon = patience / (patience + (start - window.due))
