@@ -1,6 +1,7 @@
 """The one seam to a model: a prompt and a shape in, a validated value out."""
 
 import asyncio
+import logging
 from collections.abc import Callable
 from contextlib import aclosing
 from datetime import datetime, timedelta
@@ -26,6 +27,8 @@ from core.llm.reading import A, read_answer, read_draft
 from core.store.transactions import Store
 
 __all__ = ["Model", "Payer"]
+
+log = logging.getLogger(__name__)
 
 OUTPUT_CHARS = 8 * OUTPUT_TOKENS  # for servers that ignore the limit on tokens
 TIMEOUTS_PER_ANSWER = 5  # a whole answer may take this many times `timeout_seconds`
@@ -93,6 +96,7 @@ class Model:
                 if not stream.began:
                     self._budget.refund(payer, day)
                 if failure.cause is Cause.REQUEST:
+                    log.warning("%s", failure)
                     raise BadAnswer("the provider rejected the prompt") from None
                 asked_to_wait = failure.wait(self._clock.now()) > 0
                 if retried or asked_to_wait or failure.cause not in WORTH_A_RETRY:

@@ -38,7 +38,7 @@ class Cause(Enum):
     KEY = "The model's provider refuses the key; put a working one in model.api_key."
     ACCOUNT = "The model's provider won't serve this account or region; check its billing."
     MODEL = "The model's provider doesn't know that model; check model.name and model.base_url."
-    REQUEST = "The model's provider rejected the request; check model.name and model.media."
+    REQUEST = "The model's provider rejected a request; if all fail, check model.name."
 
     @classmethod
     def of(cls, status: int) -> "Cause":

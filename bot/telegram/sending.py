@@ -1,0 +1,99 @@
+"""One attempt at a message, and exactly what became of it."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from telegram import (
+    Bot,
+    InlineKeyboardButton,
+    InlineKeyboardMarkup,
+    LinkPreviewOptions,
+    ReplyParameters,
+    error,
+)
+from telegram.constants import MessageLimit
+
+from bot.telegram.formatting import Formatted, formatted, units
+from bot.telegram.request import NotTaken
+from core.protocol import Chat, Outgoing, Refused, Rejected, UnknownOutcome, Unreachable
+from core.text import storable
+
+_NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
+_CLOSED = re.compile(r"(chat|user) not found|peer_id_invalid|deactivated|no rights", re.IGNORECASE)
+_BAD_ENTITIES = re.compile(r"entit|url", re.IGNORECASE)
+
+
+async def send(bot: Bot, message: Outgoing) -> str:
+    """Returns the message's id. Raises `Refused`, `Rejected` or `UnknownOutcome`."""
+    text = storable(message.text)
+    shown = formatted(text, message.markdown)
+    if message.file and max(units(text), units(shown.text)) > MessageLimit.CAPTION_LENGTH:
+        return await _send_apart(bot, message)
+    try:
+        try:
+            return await _post(bot, message, shown)
+        except error.BadRequest as refusal:
+            if not (message.markdown and shown.entities and _BAD_ENTITIES.search(refusal.message)):
+                raise
+        return await _post(bot, message, formatted(text, markdown=False))
+    except error.TelegramError as failure:
+        raise _outcome(failure) from None
+    except (KeyError, TypeError, AttributeError):
+        raise UnknownOutcome("Telegram's answer could not be read") from None
+
+
+def destination(chat: Chat) -> dict[str, Any]:
+    return {"chat_id": int(chat.id), "message_thread_id": chat.thread and int(chat.thread)}
+
+
+async def _send_apart(bot: Bot, message: Outgoing) -> str:
+    """A file, and then the text that is too long to be its caption."""
+    await send(bot, replace(message, text="", buttons=()))
+    try:
+        return await send(bot, replace(message, file=None))
+    except Refused:
+        raise UnknownOutcome("only the file was delivered") from None
+
+
+async def _post(bot: Bot, message: Outgoing, shown: Formatted) -> str:
+    options = destination(message.chat)
+    if message.buttons:
+        options["reply_markup"] = InlineKeyboardMarkup(
+            [
+                [InlineKeyboardButton(button.label, callback_data=button.line) for button in row]
+                for row in message.buttons
+            ]
+        )
+    if message.reply_to:
+        options["reply_parameters"] = ReplyParameters(
+            int(message.reply_to), allow_sending_without_reply=True
+        )
+    entities = shown.entities or None
+    if file := message.file:
+        options |= {"filename": file.name, "caption": shown.text, "caption_entities": entities}
+        if file.name.lower().endswith(".png"):
+            sent = await bot.send_photo(photo=file.content, **options)
+        else:
+            sent = await bot.send_document(document=file.content, **options)
+    else:
+        preview = LinkPreviewOptions(url=message.preview) if message.preview else _NO_PREVIEW
+        sent = await bot.send_message(
+            text=shown.text, entities=entities, link_preview_options=preview, **options
+        )
+    return str(sent.message_id)
+
+
+def _outcome(failure: error.TelegramError) -> Exception:
+    match failure:
+        case NotTaken():
+            return Refused(failure.message, failure.retry_after)
+        case error.InvalidToken():
+            return Refused("Telegram refuses the token")
+        case error.Forbidden() | error.ChatMigrated():
+            return Unreachable(failure.message)
+        case error.BadRequest() if _CLOSED.search(failure.message):
+            return Unreachable(failure.message)
+        case error.BadRequest():
+            return Rejected(re.sub(r" [\"'].*", "", failure.message))  # it may quote the message
+    return UnknownOutcome(failure.message)
