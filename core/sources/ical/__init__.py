@@ -1,0 +1,1 @@
+"""Reads iCalendar files. Only worker processes import this."""

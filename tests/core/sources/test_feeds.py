@@ -1,0 +1,110 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core.sources.feeds import Item, feed_address, read_feed
+from core.sources.plain import plain
+from core.sources.syndication import MOST_ITEMS, parse_feed
+from core.text import Problem, storable
+
+ADDRESS = "https://ann:s3cret@example.org/s3cret/feed?key=s3cret"
+
+
+def rss(*items):
+    body = "".join(f"<item>{item}</item>" for item in items)
+    return f'<rss version="2.0"><channel><title>News</title>{body}</channel></rss>'.encode()
+
+
+def test_every_real_feed_gives_plain_dated_items_with_links(shared_data):
+    feeds = {
+        path.name.partition(".")[0]: parse_feed(path.read_bytes(), ADDRESS)
+        for path in (shared_data / "feeds").iterdir()
+    }
+    for feed in feeds.values():
+        assert feed.items
+        for item in feed.items:
+            assert item.link.startswith("http")
+            assert item.published
+            assert item.source == feed.title
+            assert "<" not in item.title + item.summary
+    assert feeds["theregister"].items[0].summary.startswith("OrbitBeyond begone: Getting to the")
+    assert feeds["youtube"].items[0].link == "https://www.youtube.com/watch?v=0A1ouV7iD8o"
+
+
+async def test_the_operators_feed_may_be_private_and_is_fresh_each_day(web, url, clock):
+    today = await read_feed(web, f"{url}/feed.xml")
+    clock.at += timedelta(days=1)
+    tomorrow = await read_feed(web, f"{url}/feed.xml")
+    assert len({item.title for item in today.items + tomorrow.items}) == 6
+
+
+async def test_a_persons_feed_is_read_only_from_an_allowed_host(web, url, home):
+    assert (await read_feed(web, f"{home}/feed.xml")).title == "The Daily Wonder"
+    with pytest.raises(Problem, match="private network"):
+        await read_feed(web, f"{url}/feed.xml?mine")
+
+
+def test_an_item_is_plain_text_with_a_whole_link():
+    item = (
+        "<title>Tea &amp;amp; toast</title><link>/a (b)</link>"
+        "<description><![CDATA[<p>One <b>b</b>ite.</p><script>x()</script><p>Two]]></description>"
+        "<pubDate>Fri, 26 Mar 2027 10:00:00 +0100</pubDate>"
+    )
+    link, at = "https://example.org/a%20%28b%29", datetime(2027, 3, 26, 9, tzinfo=UTC)
+    assert parse_feed(rss(item), ADDRESS).items == (
+        Item("Tea & toast", "One bite. Two", link, "News", at),
+    )
+
+
+def test_an_item_needs_words_and_a_web_link():
+    body = rss(
+        "<title>Script</title><link>javascript:alert(1)</link>",
+        "<title>Nowhere</title><guid>1234</guid>",
+        "<link>https://example.org/wordless</link>",
+        "<description>A post</description><guid>https://example.org/post</guid>",
+        '<title>Episode</title><enclosure url="https://example.org/1.mp3"/>',
+    )
+    assert [item.title for item in parse_feed(body, ADDRESS).items] == ["A post", "Episode"]
+
+
+def test_only_the_newest_items_are_kept_whatever_their_order():
+    item = "<title>{0}</title><link>/{0}</link><pubDate>{0}-01-01T00:00:00Z</pubDate>"
+    feed = parse_feed(rss(*map(item.format, range(1950, 2020))), ADDRESS)
+    assert [int(item.title) for item in feed.items] == list(range(2019, 2019 - MOST_ITEMS, -1))
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        (b"<!doctype html><html><title>Blog</title></html>", "a web page, not a feed"),
+        (b"", "isn't a feed"),
+        (b"just words", "isn't a feed"),
+        (b'<rss version="2.0"><channel><item><tit', "damaged"),
+    ],
+)
+def test_what_is_no_feed_is_named(body, cause):
+    with pytest.raises(Problem, match=cause):
+        parse_feed(body, ADDRESS)
+
+
+def test_a_body_is_never_taken_for_the_name_of_a_file(tmp_path):
+    (tmp_path / "local.xml").write_bytes(rss("<title>Local</title><link>/a</link>"))
+    with pytest.raises(Problem, match="isn't a feed"):
+        parse_feed(bytes(tmp_path / "local.xml"), ADDRESS)
+
+
+@pytest.mark.parametrize("text", ["feed://example.org/rss", "feed:https://example.org/rss"])
+def test_a_subscription_address_becomes_a_web_one(text):
+    assert feed_address(text) == "https://example.org/rss"
+
+
+@given(
+    st.lists(st.sampled_from(["<p>", "</b>", "<", "&#0;", "&#xd800;", "\0", "\ud800", "\n", "é"]))
+)
+def test_any_markup_becomes_one_short_storable_line(pieces):
+    text = plain("".join(pieces), 5)
+    assert text == storable(text)
+    assert len(text) <= 5
+    assert "\n" not in text
