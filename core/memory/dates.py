@@ -82,7 +82,7 @@ def _back(unit: str, count: int, today: date) -> Period:
 
 
 def _ago(found: dict[str, str], today: date) -> Period:
-    word = found.get("count") or "1"
+    word = found["count"] or "1"
     count = int(word) if word.isdigit() else _which(_WORDS["counts"], word) + 1
     unit = next(
         name for name, words in _WORDS["units"].items() if re.fullmatch(words, found["unit"])
@@ -118,7 +118,7 @@ _FORMS: list[tuple[str, _Resolve]] = [
     (rf"{_DURING}{_MONTH}", _calendar),
     (rf"\b{_SEASON}{_OF_YEAR}", _season),
     (rf"{_DURING}(?:the )?{_SEASON}", _season),
-    (rf"(?:{_COUNT} ?)?{_UNIT} ?(?:{_WORDS['ago']})", _ago),
+    (rf"(?<![a-z\d]){_COUNT} ?{_UNIT} ?(?:{_WORDS['ago']})", _ago),
     (rf"(?P<named>{_any(_NAMED)})", _named),
     (rf"{_DURING}(?P<weekday>{_any(_WORDS['weekdays'])})\b", _weekday),
     (rf"(?<!\d){_YEAR}(?!\d)", _calendar),

@@ -4,13 +4,13 @@ from array import array
 from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from sqlalchemy import bindparam, select
 from sqlmodel import Session, col
 
-from core.delivery.conversation import Turn
+from core.delivery.conversation import CONVERSATION_GAP, Turn
 from core.memory.reading import Reading, read
 from core.memory.tables import Posting
 
@@ -25,7 +25,6 @@ class Entry(NamedTuple):
 
 WIDTH = len(Entry._fields)
 LEDGER = 0  # the key under which every turn has its Entry
-PAUSE_MINUTES = 60  # a longer silence begins a new conversation
 LATELY = 500  # turns
 
 # The columns that a turn is indexed from.
@@ -107,7 +106,7 @@ class History:
         place = conversation = self.first_place + len(self)
         if self.ledger:
             last = Entry(*self.ledger[-WIDTH:])
-            if at - last.minute <= PAUSE_MINUTES:
+            if timedelta(minutes=at - last.minute) <= CONVERSATION_GAP:
                 conversation = last.conversation
         self.ledger.extend(Entry(turn_id, at, conversation, novelty, reading.traits))
         for key, asked in reading.keys.items():

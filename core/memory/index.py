@@ -17,7 +17,8 @@ BLOCK = 4096  # turns that share a row for each term, which bounds what a seal r
 FRESH = 4  # the newest turns stay out, for their keywords may be yet to come
 BATCH = 12  # fewer turns than this are not worth a seal
 SEAL_TURNS = 128
-SEAL_KEYS = 700
+SEAL_KEYS = 500
+STATEMENT_KEYS = 10_000  # both databases limit the parameters of a statement
 
 _NEWEST = (
     select(col(Sealed.turn))
@@ -113,10 +114,16 @@ def mentions(db: Session, person_id: int, terms: Iterable[str]) -> dict[str, lis
 @contextmanager
 def _editing(db: Session, person_id: int, block: int, keys: Collection[int]) -> Iterator[History]:
     """One block's ledger and its rows for `keys`, written back afterwards."""
-    sql, which = db.connection(), {"person": person_id, "keys": [LEDGER, *keys], "number": block}
-    history = History(sql.execute(_READ, which).all(), first_place=block * BLOCK)
+    sql, wanted = db.connection(), [LEDGER, *keys]
+    parts = [
+        {"person": person_id, "keys": wanted[at : at + STATEMENT_KEYS], "number": block}
+        for at in range(0, len(wanted), STATEMENT_KEYS)
+    ]
+    old = (row for part in parts for row in sql.execute(_READ, part).all())
+    history = History(old, first_place=block * BLOCK)
     yield history
-    sql.execute(_CLEAR, which)
+    for part in parts:
+        sql.execute(_CLEAR, part)
     rows = [
         {"person_id": person_id, "key": key, "block": block, "numbers": numbers.tobytes()}
         for key, numbers in history.numbers.items()

@@ -17,32 +17,33 @@ from core.memory.query import Intent, Query, Word
 from core.memory.reading import ASKS, DELETED, HERS, NAMES, NARRATES, OF_SELF, OF_TIME
 
 # Words. Each counts once for a turn, at its nearest; REACH is by the distance from the word's turn.
-COVERED = 1.8
+COVERED = 1.6
 REACH = {-4: 0.4, -3: 0.4, -2: 0.4, -1: 0.6, 0: 1.0, 1: 0.8, 2: 0.6, 3: 0.4, 4: 0.4}
 OWN = 0.3
-ANSWERS = 0.8  # they are in the question before it
-CONTINUES = 0.4  # they are in the same speaker's turn before it
-PROMPTS = 0.2  # they are in the turn after it
+ANSWERS = 0.7  # they are in the question before it
+CONTINUES = 0.3  # they are in the same speaker's turn before it
+PROMPTS = 0.1  # they are in the turn after it
 CONVERSATION = 2.5
 INDIRECT = 0.8  # the worth of another form of a word, or of a related word
 
 # The turn itself.
-SUBJECT = 2.4
-GIVES_TIME = 2.4
+SUBJECT = 2.1
+GIVES_TIME = 2.2
 GIVES_NAME = 1.3
-DATED = 1.6
-NOVELTY = 0.4
-OPENS = 0.3  # news comes first in a conversation
-TRAITS = {ASKS: -0.4, OF_SELF: 0.2, NARRATES: 0.4, NAMES: 0.3}
+DATED = 1.4
+NOVELTY = 0.3
+OPENS = 0.2  # news comes first in a conversation
+TRAITS = {ASKS: -0.5, OF_SELF: 0.2, NARRATES: 0.3, NAMES: 0.3}
 
 DAY = 24 * 60
 AFTERMATH = 7 * DAY  # what happens is often told some days later
 
-# Bounds on the work, whatever the length of the history and of the query.
+# Bounds on the work.
 MOST_WORDS = 12
-MOST_MARKS = 8_000
+MOST_MARKS = 3_000  # and one more for every ten turns
 MOST_DATED = 1_000
-SEEDS = 30
+SEEDS = 150
+SHORT_HISTORY, SHORT_SEEDS = 300, 20  # most replies are to a short history, and must stay quick
 
 Hits = dict[int, float]  # by mark: how much one word of the query is worth there
 
@@ -50,7 +51,9 @@ Hits = dict[int, float]  # by mark: how much one word of the query is worth ther
 def rank(history: History, query: Query, before_id: int, limit: int) -> list[int]:
     """The ids of the best turns before `before_id`. Of two as good, the newer comes first."""
     ids = history.column("turn_id")
-    scores = _Ranking(history, query, bisect_left(ids, before_id)).scores(max(SEEDS, limit))
+    count = bisect_left(ids, before_id)
+    seeds = SHORT_SEEDS if count <= SHORT_HISTORY else SEEDS
+    scores = _Ranking(history, query, count).scores(max(seeds, limit))
     return [ids[place] for _, place in nlargest(limit, zip(scores.values(), scores, strict=True))]
 
 
@@ -95,9 +98,9 @@ class _Ranking:
                 place, worth = at >> 1, hits[at]
                 first = conversations[place]
                 for step, share in REACH.items():
-                    near = place + step
+                    near, value = place + step, share * worth
                     if first <= near < count and conversations[near] == first:
-                        nearest[near] = max(nearest.get(near, 0), share * worth)
+                        nearest[near] = max(nearest[near], value) if near in nearest else value
                 for near, weight in self._ties(place, asked=bool(at & 1)):
                     if near in nearest and conversations[near] == first:
                         scores[near] += weight * worth
@@ -150,26 +153,31 @@ class _Ranking:
 
 
 def _hits(history: History, words: list[Word], count: int) -> list[Hits]:
-    """For the rarest words that occur. Of one too common, only the newest marks are taken."""
-    end, numbers = mark(count, asked=False), history.numbers
-    sizes = {word: bisect_left(numbers[word.exact], end) for word in words}
+    """For the rarest of the words that occur, as many as there is room for."""
+    sizes = {word: len(history.numbers[word.exact]) for word in words}
     found: list[Hits] = []
-    room = MOST_MARKS
+    room = MOST_MARKS + count // 10
     for word in sorted(words, key=sizes.__getitem__):
-        hits: Hits = {}
-        levels = []
-        for keys, share in ((word.related, INDIRECT), (word.kin, INDIRECT), ([word.exact], 1)):
-            lists = [marks[: bisect_left(marks, end)] for key in keys if (marks := numbers[key])]
-            levels.append((share * _rarity(min(count, sum(map(len, lists))), count), lists))
-        for worth, lists in sorted(levels, key=itemgetter(0)):
-            for marks in lists:
-                hits |= dict.fromkeys(marks[-1 - room // (2 * len(lists)) :], worth)
-        if hits:
+        if hits := _word_hits(history, word, count, room // 2):
             found.append(hits)
             room -= len(hits)
         if room <= 0 or len(found) == MOST_WORDS:
             break
     return found
+
+
+def _word_hits(history: History, word: Word, count: int, room: int) -> Hits:
+    """Each mark at its best worth. Of a word too common for `room`, only the newest are taken."""
+    end, levels = mark(count, asked=False), []
+    for keys, share in ((word.related, INDIRECT), (word.kin, INDIRECT), ((word.exact,), 1)):
+        found = filter(None, map(history.numbers.get, keys))
+        if lists := [marks[: bisect_left(marks, end)] for marks in found]:
+            levels.append((share * _rarity(min(count, sum(map(len, lists))), count), lists))
+    hits: Hits = {}
+    for worth, lists in sorted(levels, key=itemgetter(0)):
+        for marks in lists:
+            hits |= dict.fromkeys(marks[-1 - room // len(lists) :], worth)
+    return hits
 
 
 def _rarity(holders: int, total: int) -> float:

@@ -7,12 +7,13 @@ from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
 from core.delivery.conversation import Turn
+from core.limits import MESSAGE_CHARS
 from core.memory.history import TURNS, History
 from core.memory.query import parse
 from core.memory.ranking import rank
 
-TAIL_TURNS = 100  # while the index is being rebuilt, only the newest turns beyond it are read
-TAIL_CHARS = 20_000
+TAIL_TURNS = 64  # while the index is being rebuilt, only the newest turns beyond it are read
+TAIL_CHARS = 3 * MESSAGE_CHARS
 _NO_BOUND = 2**31 - 1
 
 _TAIL = (
