@@ -32,17 +32,31 @@ class RawEvent:
 
     def may_touch(self, day: date) -> bool:
         """False only when its dates, as written, rule `day` out."""
-        rule = self.named.get("RRULE", "").upper()
         if "RDATE" in self.named or "RANGE" in self.named.get("RECURRENCE-ID", "").upper():
             return True
         try:
             start = _date_in(self.named["DTSTART"])
-            if start > day + _MARGIN:
-                return False
-            last = _date_in(rule[rule.index("UNTIL=") :]) if rule else start
-            return day - _MARGIN <= last + self._length(start)
+            return start <= day + _MARGIN and self._may_begin_between(
+                start, day - _MARGIN - self._length(start), day + _MARGIN
+            )
         except (KeyError, ValueError, OverflowError):
             return True
+
+    def _may_begin_between(self, start: date, first: date, last: date) -> bool:
+        """Knows the rules that fill old calendars: ended series, and birthdays."""
+        if "RRULE" not in self.named:
+            return first <= start
+        rule = dict(re.findall(r"(\w+)=([^;]*)", self.named["RRULE"].upper()))
+        narrowed_by = {part for part in rule if part.startswith("BY")}
+        if "UNTIL" in rule and date.fromisoformat(rule["UNTIL"][:8]) < first:
+            return False
+        if rule["FREQ"] == "YEARLY" and not narrowed_by:
+            years = range(first.year, last.year + 1)
+            return any(first <= start.replace(year=year) <= last for year in years)
+        if "COUNT" in rule and rule["FREQ"] in ("DAILY", "WEEKLY") and narrowed_by <= {"BYDAY"}:
+            weeks = int(rule["COUNT"]) * int(rule.get("INTERVAL", 1))  # at the very most
+            return weeks < 1 or first <= start + timedelta(weeks=weeks)
+        return True
 
     def _length(self, start: date) -> timedelta:
         if "DTEND" in self.named:

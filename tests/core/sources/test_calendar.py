@@ -92,6 +92,8 @@ def test_a_zone_that_the_calendar_defines_is_used():
     [
         ([WEEKLY], [("Choir", "19:00")]),
         ([f"{WEEKLY};UNTIL=20270701T000000Z"], []),
+        ([f"{WEEKLY};COUNT=393"], []),
+        ([f"{WEEKLY};COUNT=394"], [("Choir", "19:00")]),
         ([f"{WEEKLY};UNTIL=20270714"], [("Choir", "19:00")]),
         ([f"{WEEKLY}|EXDATE:soon|EXDATE;TZID=Europe/Berlin:20270714T190000"], []),
         ([WEEKLY, f"{TODAYS}|STATUS:CANCELLED"], []),
