@@ -5,7 +5,7 @@ import base64
 import re
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Self
 
 import aiohttp
 from google import genai
@@ -26,6 +26,18 @@ async def connect(settings: config.Model) -> "Gemini":
     return await asyncio.to_thread(Gemini, settings, session)
 
 
+class _Options(types.GenerateContentConfig):
+    """Spares each call two costs, and changes nothing that is sent."""
+
+    def __contains__(self, name: str) -> bool:
+        """The library asks for each field in turn; pydantic's default walks them all to say no."""
+        return False
+
+    def __deepcopy__(self, memo: object = None) -> Self:
+        """Each call has a copy of its own already, and the body in it is only read."""
+        return self.__copy__()
+
+
 class Gemini:
     def __init__(self, settings: config.Model, session: aiohttp.ClientSession) -> None:
         self._name = settings.name
@@ -42,19 +54,24 @@ class Gemini:
             ),
         )
         self._models = self._client.aio.models
+        self._placeholder = types.Content()
+        self._options = _Options(
+            automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
+            automatic_continuation=False,
+        )
+        # The library builds each validator at its first use, which would be the first reply.
+        for shape in (types.GenerateContentResponse, types.Candidate, types.Part):
+            shape.model_rebuild()
 
     async def stream(self, prompt: Prompt, schema: Schema) -> AsyncGenerator[str, None]:
         # The library converts typed contents field by field, at several times the cost of all
         # the rest of a call. `extra_body` goes out as it is, and replaces the placeholder.
-        options: types.GenerateContentConfigDict = {
-            "automatic_function_calling": {"disable": True},
-            "automatic_continuation": False,
-            "http_options": {"extra_body": _body(prompt, schema)},
-        }
+        body = types.HttpOptions(extra_body=_body(prompt, schema))
+        options = self._options.model_copy(update={"http_options": body})
         finish = None
         with _translated():
             async for chunk in await self._models.generate_content_stream(
-                model=self._name, contents=_PLACEHOLDER, config=options
+                model=self._name, contents=self._placeholder, config=options
             ):
                 yield _text(chunk)
                 if chunk.prompt_feedback and chunk.prompt_feedback.block_reason:
@@ -73,9 +90,6 @@ class Gemini:
     async def close(self) -> None:
         await self._client.aio.aclose()
         await self._session.close()
-
-
-_PLACEHOLDER = types.Content()
 
 
 def _body(prompt: Prompt, schema: Schema) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import base64
 import io
 import logging
 import re
+import unicodedata
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -66,7 +67,7 @@ def load_persona(path: Path | None) -> Persona:
         return _from_card(path, text)
     if "\0" in text or not text.strip():
         raise Problem(f"{path} has no readable text; describe the character in it, as UTF-8.")
-    named = _NAMED.match(text.lstrip())
+    named = _NAMED.match(unicodedata.normalize("NFKC", text).lstrip())
     return _persona(clip(named[1] or named[2], 64) if named else NAME, text)
 
 
