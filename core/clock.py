@@ -3,7 +3,7 @@
 import difflib
 import re
 from dataclasses import dataclass
-from datetime import UTC, datetime, time
+from datetime import UTC, datetime, time, timedelta
 from functools import cache, lru_cache
 from typing import Protocol
 from zoneinfo import available_timezones
@@ -11,6 +11,8 @@ from zoneinfo import available_timezones
 QuietHours = tuple[time, time]
 
 _TIME = re.compile(r"(\d{1,2})(?:[:.h]?(\d\d)(?::00)?)?\s*(?:([ap])\.?m?\.?|h)?")
+_SPAN = re.compile(r"(\d{1,7}(?:[.,]\d+)?|an?\b|one)\s*(s|m|h|d|w)[a-z]*(?:[\s,]|and)*")
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 
 
 class Clock(Protocol):
@@ -43,6 +45,19 @@ def parse_time(text: str) -> time:
         if not half and minute < 60 and (hour < 24 or (hour, minute) == (24, 0)):
             return time(hour % 24, minute)
     raise ValueError("write times like 22:00 or 10pm")
+
+
+def parse_duration(text: str) -> timedelta:
+    """Reads "90m", "1.5 hours", "a week", "1d 6h" and the like. Raises ValueError."""
+    words = text.strip().lower().removeprefix("for").strip()
+    words = re.sub(r"(\d+) ?months?|a month", lambda found: f"{int(found[1] or 1) * 30}d", words)
+    seconds = sum(
+        (float(number.replace(",", ".")) if number[0].isdigit() else 1) * _SECONDS[unit]
+        for number, unit in _SPAN.findall(words)
+    )
+    if _SPAN.sub("", words) or not 0 < seconds <= 3660 * _SECONDS["d"]:
+        raise ValueError("write a length of time like 90m, 6h or 3d, of ten years at most")
+    return timedelta(seconds=seconds)
 
 
 @lru_cache(maxsize=256)

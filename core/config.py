@@ -18,6 +18,7 @@ from pydantic import (
     NonNegativeFloat,
     NonNegativeInt,
     PositiveFloat,
+    PositiveInt,
     SecretStr,
     ValidationError,
     model_validator,
@@ -98,6 +99,9 @@ class Section(BaseModel):
 class Access(Section):
     mode: Annotated[Literal["invite", "open"], Word] = Field(
         default="invite", description="`invite` admits people by code; `open` admits everyone."
+    )
+    messages_per_minute: PositiveInt = Field(
+        default=120, description="The most that one person may send; the rest is refused."
     )
 
 
@@ -257,14 +261,18 @@ class Config(Section):
     health: Health = Health()
 
 
-def load(path: Path | None = None) -> Config:
+def load(path: Path | None = None, must_exist: bool = True) -> Config:
     """Reads `path`, or the default file if there is one. Raises `Problem` with a one-line mend."""
-    values = _read(path or default_config_path(), required=path is not None)
+    values = _read(path or default_config_path(), required=must_exist and path is not None)
     _overlay(values, _environment())
     for variable, (section, key) in SECRET_VARIABLES.items():
         secret = os.environ.get(variable, "").strip()
         if secret and not (section == "model" and _other_provider(values)):
             _overlay(values, {section: {key: secret}})
+    return validate(values)
+
+
+def validate(values: dict[str, Any]) -> Config:
     try:
         return Config.model_validate(values)
     except ValidationError as error:
@@ -315,7 +323,7 @@ def _overlay(values: dict[str, Any], over: dict[str, Any]) -> None:
 
 def settings() -> dict[str, FieldInfo]:
     """Every setting, by its dotted name."""
-    found = {}
+    found: dict[str, FieldInfo] = {}
     for name, field in Config.model_fields.items():
         if isinstance(field.default, Section):
             found |= {f"{name}.{k}": v for k, v in type(field.default).model_fields.items()}

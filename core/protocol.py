@@ -9,6 +9,8 @@ from pydantic import BaseModel, BeforeValidator, Field
 
 from core.text import storable
 
+LOCAL = "terminal"  # the platform of whoever sits at the machine: no invitation, no rate limit
+
 Text = Annotated[str, BeforeValidator(storable)]
 
 
@@ -20,6 +22,13 @@ class Chat(BaseModel, frozen=True):
     direct: bool = True
     thread: str | None = None
     server: str | None = None
+
+    @property
+    def key(self) -> str:
+        return f"{self.platform}:{self.id}" + (f"/{self.thread}" if self.thread else "")
+
+    def message_key(self, message_id: str) -> str:
+        return f"{self.platform}:{self.id}:{message_id}"
 
 
 class Sender(BaseModel, frozen=True):
@@ -51,6 +60,10 @@ class BaseEvent(BaseModel, frozen=True):
     chat: Chat
     sender: Sender
 
+    @property
+    def account(self) -> str:
+        return f"{self.chat.platform}:{self.sender.id}"
+
 
 class Message(BaseEvent, frozen=True):
     """A direct message, or one in a group that mentions her or replies to her."""
@@ -70,6 +83,12 @@ class Command(BaseEvent, frozen=True):
     message_id: str | None = None  # of the person's own message, if they typed it as one
     pressed: bool = False
     handle: str | None = None  # lets the platform answer this sender alone, even in a group
+
+    @property
+    def parts(self) -> tuple[str, str]:
+        """The command's name, in lower case, and its argument."""
+        name, *argument = self.line.split(maxsplit=1) or [""]
+        return name.lower(), "".join(argument).strip()
 
 
 class Edit(BaseEvent, frozen=True):

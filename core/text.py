@@ -9,7 +9,15 @@ from importlib.resources import files
 from typing import Any
 
 LINK = re.compile(r"(?:https?://|www\.)[^\s<>\"]*[^\s<>\".,;:!?)\]']", re.IGNORECASE)
-_MARKDOWN_LINK = re.compile(r"\[([^\[\]]*)\]\([^()\s]*\)")
+_MARKDOWN_LINK = re.compile(r"\[([^\[\]]*)\]\((https?://[^()\s]*)\)")
+_SPACED_LINK = re.compile(f" ?({LINK.pattern})", re.IGNORECASE)
+_ENGLISH = frozenset(
+    re.findall(
+        r"\w+",
+        "the you your and that this with have what how my it for not but are about just of to is "
+        "i hi hey hello thanks ok okay yes yeah good nice please today really from they she",
+    )
+)
 
 
 class Problem(Exception):
@@ -33,8 +41,10 @@ def clip(text: str, limit: int) -> str:
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
-def without_links(text: str) -> str:
-    return re.sub(r" +(?=[ .,]|$)", "", LINK.sub("", _MARKDOWN_LINK.sub(r"\1", text))).strip()
+def without_links(text: str, keep: str = "") -> str:
+    """`text` without its links, but for those that also stand in `keep`."""
+    labelled = _MARKDOWN_LINK.sub(lambda link: link[0] if link[2] in keep else link[1], text)
+    return _SPACED_LINK.sub(lambda link: link[0] if link[1] in keep else "", labelled).strip()
 
 
 def listed(items: Sequence[str], last: str = "and") -> str:
@@ -52,3 +62,15 @@ def moment(at: datetime, now: datetime, zone: tzinfo) -> str:
     near = {-1: "yesterday", 0: "today", 1: "tomorrow"}.get((local.date() - today).days)
     year = "" if local.year == today.year else f" {local.year}"
     return f"{near or f'{local:%A} {local.day} {local:%B}{year}'} at {local:%H:%M}"
+
+
+def looks_english(text: str) -> bool:
+    """Whether checks that rely on English words can judge `text`."""
+    words = re.findall(r"[^\W\d]+", text.lower())
+    latin = sum(word.isascii() for word in words)
+    return latin > 0.8 * len(words) and not _ENGLISH.isdisjoint(words)
+
+
+def plain(text: str) -> str:
+    """Lower case, with straight apostrophes and single spaces: the form that patterns expect."""
+    return " ".join(text.casefold().replace("’", "'").split())

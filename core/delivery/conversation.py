@@ -1,11 +1,20 @@
 """What was said in a person's direct chats."""
 
-from datetime import datetime
+import re
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
 
-from sqlalchemy import JSON, Index
-from sqlmodel import Field
+from sqlalchemy import JSON, Index, bindparam
+from sqlalchemy import select as select_columns
+from sqlmodel import Field, Session, col, select
 
+from core.delivery.outbox import Sent
+from core.protocol import Chat, Kind, Quoted
 from core.store.rows import FRESH_IDS, Row, owner
+
+CONVERSATION_GAP = timedelta(minutes=30)  # a longer silence ends a conversation
+QUOTE_SEARCH_TURNS = 400
 
 
 class Turn(Row, table=True):
@@ -18,7 +27,72 @@ class Turn(Row, table=True):
     hers: bool
     text: str
     keywords: str = ""  # extra words to find it by, which the model supplies
-    kind: str = "reply"
+    kind: str = Kind.REPLY
     topics: list[str] = Field(default_factory=list, sa_type=JSON)
-    question_id: int | None = None  # the question that it asks, or that it replies to
+    question_id: int | None = Field(default=None, index=True)  # which it asks, or replies to
     quote: str | None = None  # the message that it natively replies to
+    message_key: str | None = Field(default=None, index=True)  # of one of theirs
+
+
+class Said(NamedTuple):
+    """As much of a turn as a prompt needs, at a fraction of the cost of loading it whole."""
+
+    id: int
+    at: datetime
+    hers: bool
+    text: str
+    quote: str | None
+    question_id: int | None
+    topics: list[str]
+
+
+_RECENT = (
+    select_columns(*(getattr(Turn, name) for name in Said._fields))
+    .where(col(Turn.person_id) == bindparam("person_id"))
+    .order_by(col(Turn.id).desc())
+    .limit(bindparam("limit"))
+)
+
+
+def recent(db: Session, person_id: int, limit: int, among: Sequence[int] = ()) -> list[Said]:
+    """The newest turns, of all or `among` these ids, oldest first."""
+    db.flush()
+    query = _RECENT.where(col(Turn.id).in_(among)) if among else _RECENT
+    rows = db.connection().execute(query, {"person_id": person_id, "limit": limit})
+    return [Said(*row) for row in reversed(rows.all())]
+
+
+def hers_by_id(db: Session, person_id: int, chat: Chat, message_id: str) -> Turn | None:
+    key = chat.message_key(message_id)
+    query = select(Turn).join(Sent).where(Sent.key == key, Turn.person_id == person_id)
+    return db.exec(query).first()
+
+
+def theirs_by_id(db: Session, person_id: int, chat: Chat, message_id: str) -> Turn | None:
+    key = chat.message_key(message_id)
+    return db.exec(select(Turn).where(Turn.message_key == key, Turn.person_id == person_id)).first()
+
+
+def replied_to(db: Session, person_id: int, chat: Chat, quoted: Quoted) -> Turn | None:
+    """The turn that a native reply points to: by its id or, if that was never learned, its text."""
+    if not quoted.hers:
+        return theirs_by_id(db, person_id, chat, quoted.message_id)
+    if turn := hers_by_id(db, person_id, chat, quoted.message_id):
+        return turn
+    words = _letters(quoted.text)
+    notice = db.get(Sent, chat.message_key(quoted.message_id))
+    if notice or not words:
+        return None
+    for said in reversed(recent(db, person_id, QUOTE_SEARCH_TURNS)):
+        if said.hers and words in _letters(said.text):
+            return db.get(Turn, said.id)
+    return None
+
+
+def messages_asking(db: Session, question_id: int) -> Sequence[Sent]:
+    return db.exec(select(Sent).join(Turn).where(Turn.question_id == question_id)).all()
+
+
+def _letters(text: str) -> str:
+    """What is left of a text however a platform formatted it."""
+    return re.sub(r"[\W_]+", "", text)

@@ -1,12 +1,12 @@
 """People and their accounts."""
 
 from datetime import datetime
-from typing import Any
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import JSON
 from sqlmodel import AutoString, Field, SQLModel
 
+from core.clock import QuietHours, parse_quiet_hours
 from core.config import Frequency, Research, Trust
 from core.protocol import Chat
 from core.store.rows import Row, owner
@@ -33,7 +33,7 @@ class Person(Row, table=True):
     research: Research = Field(default="local", sa_type=AutoString)
     tone: str | None = None
     language: str | None = None  # set by /language
-    seen_language: str | None = None  # the platform's locale, then what they write
+    locale: str | None = None
     calendar_url: str | None = Field(default=None, repr=False)
     feeds: list[str] = Field(default_factory=list, sa_type=JSON, repr=False)
 
@@ -45,7 +45,7 @@ class Person(Row, table=True):
     conversations: int = 0
     conversation_began_at: datetime | None = None
     last_message_at: datetime | None = None
-    told: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)  # when she last gave a notice
+    told: dict[str, str] = Field(default_factory=dict, sa_type=JSON)  # when she last gave a notice
 
     @property
     def zone(self) -> ZoneInfo:
@@ -56,19 +56,42 @@ class Person(Row, table=True):
         return direct_chat(self.home)
 
     @property
-    def writes_in(self) -> str:
-        return self.language or self.seen_language or "en"
+    def quiet(self) -> QuietHours | None:
+        return parse_quiet_hours(self.quiet_hours)
+
+    def told_at(self, notice: str) -> datetime | None:
+        return datetime.fromisoformat(self.told[notice]) if notice in self.told else None
+
+    def note_told(self, notice: str, at: datetime | None) -> None:
+        others = {name: when for name, when in self.told.items() if name != notice}
+        self.told = others | ({notice: at.isoformat()} if at else {})
 
 
 class Account(SQLModel, table=True):
     key: str = Field(primary_key=True)  # "telegram:123"
     person_id: int = owner()
     name: str
+    joined: bool = False  # it came to this person by /link
     cursor: str | None = None  # the last message accepted in its direct chat
 
     # What she awaits from this account's next message or button, such as "answer 12".
     awaiting: str | None = None
     awaiting_until: datetime | None = None
+
+    @property
+    def chat(self) -> Chat:
+        return direct_chat(self.key)
+
+    def expect(self, what: str, until: datetime) -> None:
+        self.awaiting, self.awaiting_until = what, until
+
+    def take_awaited(self, now: datetime) -> str:
+        """What she was waiting for, if it still holds. Taking it ends the wait."""
+        if self.awaiting is None or self.awaiting_until is None:
+            return ""
+        what = self.awaiting if now <= self.awaiting_until else ""
+        self.awaiting = self.awaiting_until = None
+        return what
 
 
 def direct_chat(account_key: str) -> Chat:

@@ -1,24 +1,31 @@
 """Transactions: plain functions of a session, run one at a time and committed together."""
 
 import asyncio
+import logging
 import time
 from collections import deque
 from collections.abc import Callable
+from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from sqlalchemy import Connection
-from sqlalchemy.exc import DBAPIError, IntegrityError
+from sqlalchemy.exc import DBAPIError, OperationalError
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 from sqlalchemy.util import await_only
 from sqlmodel import Session
 
+from core.lanes import Outage
+
+log = logging.getLogger(__name__)
+
 T = TypeVar("T")
 
+POSTGRES_OUTAGES = ("08", "25006", "53", "57", "58")  # connection, read-only, room, shutdown, I/O
 BATCH_SECONDS = 0.02  # how long a commit may wait for more work to join it
 
 
-class StoreError(Exception):
+class StoreError(Outage):
     """The database itself failed, as on a full disk. Nothing was stored; try again later."""
 
 
@@ -32,9 +39,14 @@ class _Job:
 class Store:
     """One writer, so transactions never race, and many share the cost of one commit."""
 
-    def __init__(self, engine: AsyncEngine, writer: AsyncConnection) -> None:
+    def __init__(
+        self, engine: AsyncEngine, writer: AsyncConnection, held: AsyncExitStack | None = None
+    ) -> None:
         self.engine = engine
         self.writer = writer
+        self.lost = asyncio.Event()  # the writer's connection is gone, and with it the lock
+        self._held = held or AsyncExitStack()
+        self._quiet_until = 0.0
         self._waiting: deque[_Job] = deque()
         self._draining: asyncio.Task[None] | None = None
         self._turn = asyncio.Lock()
@@ -53,8 +65,11 @@ class Store:
 
     async def read(self, work: Callable[[Session], T]) -> T:
         """Runs a long read on a connection of its own, so that it holds nobody up."""
-        async with self.engine.connect() as connection:
-            return await connection.run_sync(lambda sync: _read(sync, work))
+        try:
+            async with self.engine.connect() as connection:
+                return await connection.run_sync(lambda sync: _read(sync, work))
+        except (DBAPIError, OSError) as error:
+            raise _blame(error) from None
 
     async def scrub(self) -> None:
         """Leaves no trace of deleted rows in SQLite's files. Everyone waits meanwhile."""
@@ -77,6 +92,7 @@ class Store:
             await self._draining
         await self.writer.close()
         await self.engine.dispose()
+        await self._held.aclose()
 
     async def _drain(self) -> None:
         while self._waiting:
@@ -95,6 +111,7 @@ class Store:
             if len(batch) > 1:
                 return False
             failure = _blame(error)
+        self._report(failure)
         for job in batch:
             if job.outcome.done():
                 continue
@@ -103,6 +120,13 @@ class Store:
             else:
                 job.outcome.set_result(job.result)
         return True
+
+    def _report(self, failure: Exception | None) -> None:
+        if self.writer.invalidated:
+            self.lost.set()
+        if isinstance(failure, StoreError) and time.monotonic() > self._quiet_until:
+            self._quiet_until = time.monotonic() + 60
+            log.error("The database failed (%s). Work waits, and is tried again.", failure)
 
     def _commit(self, connection: Connection, batch: list[_Job], gather: bool) -> None:
         deadline = time.monotonic() + BATCH_SECONDS
@@ -113,7 +137,7 @@ class Store:
                 job = self._waiting.popleft()
                 if not job.outcome.cancelled():
                     batch.append(job)
-                    if connection.invalidated:  # on PostgreSQL, the lock went with it
+                    if connection.invalidated:
                         raise StoreError("the connection to the database was lost")
                     job.result = job.work(db)
                 if not self._waiting:
@@ -128,6 +152,9 @@ def _read(connection: Connection, work: Callable[[Session], T]) -> T:
 
 def _blame(error: Exception) -> Exception:
     """Tells the database's own failures from those of the work."""
-    if isinstance(error, DBAPIError) and not isinstance(error, IntegrityError):
-        return StoreError(str(error.orig).partition("\n")[0])
+    if isinstance(error, DBAPIError):
+        state = getattr(error.orig, "sqlstate", None) or ""
+        broken = isinstance(error, OperationalError) or error.connection_invalidated
+        if broken or state.startswith(POSTGRES_OUTAGES):
+            return StoreError(str(error.orig).partition("\n")[0])
     return StoreError(str(error)) if isinstance(error, OSError) else error

@@ -1,0 +1,141 @@
+"""Her side of the terminal: showing messages, as text or as JSON."""
+
+import asyncio
+import json
+import re
+import shutil
+import textwrap
+from collections.abc import Callable
+from datetime import tzinfo
+from pathlib import Path
+
+from core.clock import Clock
+from core.limits import MB
+from core.protocol import LOCAL, Attachment, Chat, Door, File, Limits, Outgoing, Rejected
+from core.text import Problem
+
+CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # which could drive the terminal
+WIDEST = 100
+
+
+class TerminalPlatform:
+    name = LOCAL
+    limits = Limits(text=10**9, file_bytes=10**12, per_second=10**9)
+
+    def __init__(
+        self, clock: Clock, zone: tzinfo, write: Callable[[str], None], as_json: bool, name: str
+    ) -> None:
+        self.zone = zone
+        self.draft = ""  # the answer so far
+        self._clock, self._write, self._as_json, self._her_name = clock, write, as_json, name
+
+    async def connect(self) -> None:
+        """There is nothing to connect to."""
+
+    async def listen(self, door: Door) -> None:
+        """A `Session` reads the lines, for it must finish each before the next."""
+
+    async def close(self) -> None:
+        """There is nothing to close."""
+
+    def measure(self, text: str, markdown: bool) -> int:
+        return len(text)
+
+    async def send(self, message: Outgoing) -> str:
+        text, self.draft = message.text, ""
+        if message.file:
+            text += f"\nSaved as {await asyncio.to_thread(_save, message.file)}"
+        labels = [button.label for row in message.buttons for button in row]
+        if self._as_json:
+            self._write_json(message.id, text, message, labels)
+        else:
+            at = self._clock.now().astimezone(self.zone)
+            kind = f" · {message.kind}" if message.kind not in ("reply", "notice") else ""
+            buttons = ["  ".join(f"[{label}]" for label in labels)] if labels else []
+            lines = [f"[{message.id}] {self._her_name} · {at:%a %H:%M}{kind}"]
+            lines += [_wrapped(line) for line in (*text.split("\n"), *buttons)]
+            self._write(CONTROL.sub("", "\n".join(lines)) + "\n")
+        return str(message.id)
+
+    def remark(self, text: str) -> None:
+        """A word from the terminal itself, which has no number."""
+        if self._as_json:
+            self._write_json(0, text, Outgoing(0, "", Chat(platform=LOCAL, id=""), text), [])
+        else:
+            self._write(f"({CONTROL.sub('', text)})\n")
+
+    def narrate(self, text: str) -> None:
+        """A remark that only a human reader needs."""
+        if not self._as_json:
+            self.remark(text)
+
+    def echo(self, line: str) -> None:
+        """Shows a piped line, so that the output reads as a conversation."""
+        if line.strip() and not self._as_json:
+            self._write(f"> {CONTROL.sub('', line).strip()}\n")
+
+    def ready(self) -> None:
+        if self._as_json:
+            self._write(json.dumps({"ready": True}))
+
+    async def show_progress(self, chat: Chat, draft: str) -> None:
+        self.draft = CONTROL.sub("", draft) or "…"
+
+    async def remove_buttons(self, chat: Chat, message_id: str) -> None:
+        """What is printed stays, but /press no longer finds them."""
+
+    async def download(self, attachment: Attachment, limit: int) -> bytes:
+        def read() -> bytes:
+            with Path(attachment.ref).open("rb") as file:
+                return file.read(limit + 1)
+
+        try:
+            content = await asyncio.to_thread(read)
+        except OSError as error:
+            raise Problem(f"I can't read {attachment.name}: {error.strerror}.") from None
+        if len(content) > limit:
+            raise Problem(f"{attachment.name} is over my limit of {limit / MB:g} MB.")
+        return content
+
+    def link(self, start: str = "") -> str | None:
+        return None
+
+    def _write_json(self, number: int, text: str, message: Outgoing, labels: list[str]) -> None:
+        shown = {
+            "id": number,
+            "at": self._clock.now().isoformat(timespec="seconds"),
+            "kind": message.kind,
+            "unprompted": message.unprompted,
+            "text": text,
+            "topics": list(message.topics),
+            "question_id": message.question_id,
+            "buttons": labels,
+        }
+        self._write(json.dumps(shown))
+
+
+def _wrapped(line: str) -> str:
+    width = min(shutil.get_terminal_size((WIDEST, 0)).columns, WIDEST)
+    return textwrap.fill(
+        line,
+        width,
+        initial_indent="    ",
+        subsequent_indent="    ",
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def _save(file: File) -> Path:
+    """Into the working folder, and never over another file."""
+    path, copy = Path(file.name), 1
+    stem, suffix = path.stem, path.suffix
+    while path.exists():
+        copy += 1
+        path = Path(f"{stem}-{copy}{suffix}")
+    try:
+        path.touch(mode=0o600)
+        path.write_bytes(file.content)
+    except OSError as error:
+        raise Rejected(f"can't write {path.resolve()}: {error.strerror}") from None
+    return path.resolve()

@@ -1,0 +1,144 @@
+"""The person's side of the terminal: from a typed line to an event."""
+
+import getpass
+import mimetypes
+import uuid
+from pathlib import Path
+from typing import Any
+
+from bot.terminal.platform import TerminalPlatform
+from core.companion import Companion
+from core.protocol import (
+    LOCAL,
+    Attachment,
+    Buttons,
+    Chat,
+    Command,
+    Event,
+    Message,
+    Quoted,
+    Reaction,
+    Sender,
+)
+from core.text import Problem, plain
+
+CHAT = Chat(platform=LOCAL, id="local")
+ACCOUNT = f"{LOCAL}:{CHAT.id}"
+HINTS = (
+    "Here, /reply N TEXT answers my message N, /react N 👍 reacts to it, /press N LABEL presses "
+    "its button and /attach FILE sends a file. `kayley demo` shows a week with me in a minute, "
+    "and `kayley setup` connects Telegram, Discord and a model."
+)
+FORMS = {
+    "reply": "/reply N TEXT, for example /reply 3 The sea, I think",
+    "react": "/react N EMOJI, for example /react 2 👍 (again to take it back)",
+    "unreact": "/unreact N EMOJI, for example /unreact 2 👍",
+    "press": "/press N LABEL, for example /press 2 More tips",
+    "attach": "/attach FILE, for example /attach topics.md",
+}
+EMOJI_NAMES = {"+1": "👍", "up": "👍", "like": "👍", "-1": "👎", "down": "👎", "heart": "❤"}
+
+
+class Session:
+    def __init__(self, companion: Companion, terminal: TerminalPlatform) -> None:
+        self.companion, self.terminal = companion, terminal
+        self._sender = Sender(id=CHAT.id, name=getpass.getuser())
+        self._reactions: dict[str, str] = {}  # one to a message, as on Telegram
+
+    async def open(self) -> None:
+        self.companion.attach(self.terminal)
+        if person := await self.companion.person(ACCOUNT):
+            self.terminal.zone = person.zone
+            await self.companion.tick()
+            await self.companion.settle()
+        else:
+            await self._deliver(Command(**self._envelope(), line=f"welcome {HINTS}"))
+
+    async def take(self, line: str) -> None:
+        """Deals with one line, and returns once she has finished with it."""
+        try:
+            if line := line.strip():
+                await self._deliver(await self._event(line))
+        except Problem as problem:
+            self.terminal.remark(str(problem))
+        if line.lower().split()[:1] == ["/help"]:
+            self.terminal.remark(f"{HINTS} /quit leaves.")
+
+    @staticmethod
+    def is_farewell(line: str) -> bool:
+        return line.strip().lower() in ("/quit", "/exit")
+
+    async def _deliver(self, event: Event) -> None:
+        await self.companion.accept([event])
+        await self.companion.settle()
+        if person := await self.companion.person(ACCOUNT):
+            self.terminal.zone = person.zone
+
+    def _envelope(self) -> dict[str, Any]:
+        return {"key": uuid.uuid4().hex, "chat": CHAT, "sender": self._sender}
+
+    async def _event(self, line: str) -> Event:
+        envelope = self._envelope()
+        message = envelope | {"message_id": envelope["key"]}
+        if not line.startswith("/"):
+            return Message(**message, text=line)
+        command = Command(**envelope, line=line[1:])
+        verb, argument = command.parts
+        if verb not in FORMS:
+            return command
+        if verb == "attach" and argument:
+            return Message(**message, attachments=(_attachment(argument),))
+        number, rest = [*argument.split(maxsplit=1), "", ""][:2]
+        number = number.strip("[]#:")
+        if not number.isdigit() or not (rest or verb in ("react", "unreact")):
+            raise Problem(f"Write {FORMS[verb]}.")
+        buttons = await self.companion.buttons_under(CHAT, number)
+        if buttons is None:
+            raise Problem(f"She has sent no message {number}.")
+        if verb == "reply":
+            return Message(**message, text=rest, reply_to=Quoted(message_id=number))
+        if verb == "press":
+            return Command(**envelope, line=_pressed(buttons, rest, number), pressed=True)
+        return self._reaction(envelope, verb, number, EMOJI_NAMES.get(rest.lower(), rest))
+
+    def _reaction(self, envelope: dict[str, Any], verb: str, number: str, emoji: str) -> Reaction:
+        old = self._reactions.pop(number, None)
+        if not (emoji or old):
+            raise Problem(f"Write {FORMS[verb]}.")
+        if verb == "unreact" or emoji in ("", old):
+            return Reaction(**envelope, message_id=number, removed=(emoji or old or "",))
+        self._reactions[number] = emoji
+        return Reaction(
+            **envelope, message_id=number, added=(emoji,), removed=(old,) if old else ()
+        )
+
+
+def _pressed(buttons: Buttons, label: str, number: str) -> str:
+    """The line of the button with this label, or of the only one that begins with it."""
+    every, wanted = [button for row in buttons for button in row], plain(label).strip("[]\"'")
+    exact = [button for button in every if plain(button.label) == wanted]
+    found = exact or [button for button in every if plain(button.label).startswith(wanted)]
+    if len(found) == 1:
+        return found[0].line
+    labels = ", ".join(button.label for button in found or every)
+    raise Problem(
+        f"Message {number} has " + (f"these buttons: {labels}." if labels else "no buttons.")
+    )
+
+
+def _attachment(written: str) -> Attachment:
+    path = Path(written.strip("\"'")).expanduser()
+    if not path.is_file():
+        raise Problem(f"There is no file {path}.")
+    mime = mimetypes.guess_type(path.name)[0] or ""
+    return Attachment(
+        kind="photo"
+        if mime.startswith("image/")
+        else "voice"
+        if mime.startswith("audio/")
+        else "file",
+        ref=str(path.resolve()),
+        name=path.name,
+        mime=mime,
+        size=path.stat().st_size,
+    )

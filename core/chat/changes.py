@@ -1,0 +1,146 @@
+"""Applying what a turn changed, to this person only. Code words the confirmations."""
+
+import re
+from datetime import UTC, datetime, timedelta
+
+from sqlmodel import col, update
+
+from core.chat import care, claims, cues
+from core.chat.answer import Answered, Away, Remind, TurnAnswer
+from core.chat.context import Context
+from core.curiosity import answers, questions, writing
+from core.curiosity.questions import Status
+from core.delivery.conversation import Turn
+from core.idle import storyline
+from core.memory import facts
+from core.memory.overlap import share_in
+from core.privacy import forget
+from core.protocol import Button, Chat, Kind
+from core.reminders import reminders
+from core.services import Visit
+from core.text import clip, looks_english, plain, without_links
+from core.topics import preferences
+
+LONGEST_AWAY = timedelta(days=62)
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+
+
+def apply(visit: Visit, chat: Chat, context: Context, answer: TurnAnswer, text: str) -> None:
+    """Queues her reply and makes the changes that hold up. `text` is all that they just said."""
+    answer, turn_id = claims.credible(answer, context, text), context.new[-1].id
+    if answer.answered:
+        _answered(visit, context, answer.answered, text)
+    _reply(visit, chat, context, answer)
+    if answer.forget:  # and nothing else, for the request itself names what is to go
+        about = forget.mentioning(visit, answer.forget.about)
+        earlier = [turn for turn in about if turn < context.new[0].id]
+        earlier = earlier or forget.last_exchange(visit, before=context.new[0].id)
+        forget.offer(visit, [*earlier, turn_id] if earlier else [])
+        return
+    _remember(visit, answer, turn_id)
+    if answer.away:
+        _away(visit, answer.away)
+    if answer.remind:
+        _remind(visit, answer.remind, text, turn_id)
+    follow_up = answer.follow_up
+    day = follow_up and _local(visit, follow_up.day)
+    if follow_up and day and writing.is_question(follow_up.question):
+        local_day = day.astimezone(visit.person.zone).date()
+        reminders.follow_up(visit, follow_up.question, local_day, turn_id)
+    if answer.crisis and not care.helped_just_now(visit):
+        care.offer_help(visit)
+
+
+def _reply(visit: Visit, chat: Chat, context: Context, answer: TurnAnswer) -> None:
+    reply, offered = answer.reply, context.offered_question
+    shared = [
+        n for n in context.offered_notes if claims.really_said(n, reply, n.id in answer.shared)
+    ]
+    link = next((note.link for note in shared if note.link), None)
+    if link and link not in reply:
+        reply = f"{reply}\n{link}"
+    woven = None
+    if offered and claims.really_said(offered, reply, answer.asked == offered.id):
+        freshest = questions.freshest_queued(visit)
+        if freshest and freshest.id == offered.id and questions.has_room(visit):
+            woven = offered.id
+    visit.say(
+        reply,
+        chat=chat,
+        kind=Kind.REPLY,
+        question_id=woven,
+        note_ids=[note.id for note in shared],
+        preview=link,
+    )
+
+
+def _answered(visit: Visit, context: Context, claim: Answered, text: str) -> None:
+    question = questions.get(visit, claim.question)
+    if question is None:
+        return
+    linked = [said for said in context.new if said.question_id]
+    summary = claim.summary if share_in(claim.summary, f"{question.text} {text}") >= 0.3 else ""
+    if not linked:  # an unthreaded message answers only what is open, and only on the model's word
+        is_open = question.status == Status.ASKED
+        shown = any(known.id == question.id for known in context.open_questions)
+        if not (is_open and shown) or cues.is_only("greeting", text):
+            return
+        by_code = answers.judge(text)
+        outcome = claim.outcome if by_code == "answered" else by_code
+        answers.take(visit, question, outcome, text, context.new[-1].id)
+        ids = [said.id for said in context.new]
+        visit.db.exec(update(Turn).where(col(Turn.id).in_(ids)).values(question_id=question.id))
+    elif all(said.question_id != question.id for said in linked):
+        return  # a native reply has settled which question this is about
+    elif claim.outcome != "answered" and len(text) <= 60 and not looks_english(text):
+        answers.take_back(visit, question, claim.outcome, text)
+    if summary and claim.outcome == "answered" and question.status == Status.ANSWERED:
+        answers.summarise(visit, question, summary)
+
+
+def _remember(visit: Visit, answer: TurnAnswer, turn_id: int) -> None:
+    db, person_id, now = visit.db, visit.person.id, visit.now
+    if answer.keywords:
+        keywords = clip(answer.keywords, 200)
+        db.exec(update(Turn).where(col(Turn.id) == turn_id).values(keywords=keywords))
+    for fact in answer.facts:
+        facts.learn(db, person_id, fact.text, now, turn_id, fact.replaces)
+    for wish in answer.topics:
+        preferences.record_wish(db, person_id, wish.topic, wish.more, now, turn_id)
+        visit.audit("preference", "more of a topic" if wish.more else "less of a topic")
+    if answer.advice:
+        storyline.advise(visit, answer.advice, turn_id)
+
+
+def _away(visit: Visit, away: Away) -> None:
+    person, until = visit.person, _local(visit, away.until)
+    if until is None or not visit.now < until <= visit.now + LONGEST_AWAY:
+        return
+    if person.away_until is None or person.away_until < until:
+        person.away_until = until
+        visit.audit("setting", f"away until {until:%Y-%m-%d %H:%M} UTC")
+        if until - visit.now > timedelta(hours=14):  # a good night needs no receipt
+            undo = Button("Resume now", "resume")
+            visit.say(f"I won't write first until {visit.when(until)}.", [[undo]])
+
+
+def _remind(visit: Visit, remind: Remind, text: str, turn_id: int) -> None:
+    if not visit.person.timezone and not cues.has("relative_time", text):
+        visit.say(
+            "Where are you? Send /place and your city, then ask again, and I'll get the time right."
+        )
+        return
+    at = _local(visit, remind.at) if remind.at and re.search(r"\d:\d\d", remind.at) else None
+    named = [day for day in WEEKDAYS if day in plain(remind.quote)]
+    if at and named and WEEKDAYS[at.astimezone(visit.person.zone).weekday()] not in named:
+        at = None  # the model counted the days wrong
+    reminders.remind(visit, without_links(remind.text, keep=text), at, turn_id)
+
+
+def _local(visit: Visit, written: str) -> datetime | None:
+    """A time on the person's own clock, whatever offset the model put after it."""
+    try:
+        wall = datetime.fromisoformat(written.strip())
+        return wall.replace(tzinfo=visit.person.zone).astimezone(UTC)
+    except (ValueError, OverflowError):
+        return None

@@ -1,0 +1,28 @@
+"""Words that code can recognise without a model."""
+
+import re
+from functools import cache
+
+from core.text import data_file, looks_english, plain
+
+CUES = data_file("core.chat", "cues.toml")
+
+
+@cache
+def pattern(source: str) -> re.Pattern[str]:
+    """A pattern from a data file, where line breaks are only for the reader."""
+    return re.compile(source.replace("\n", ""))
+
+
+def is_only(cue: str, text: str) -> re.Match[str] | None:
+    """Whether a short text is this cue and nothing else."""
+    return pattern(CUES[cue]).fullmatch(plain(text)) if len(text) <= 120 else None
+
+
+def has(cue: str, text: str) -> bool:
+    return pattern(CUES["needed"][cue]).search(plain(text)) is not None
+
+
+def bears_out(cue: str, text: str) -> bool:
+    """Whether `text` could mean what the model took it for. Only English can be ruled out."""
+    return has(cue, text) or not looks_english(text)

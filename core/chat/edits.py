@@ -1,0 +1,40 @@
+"""Correcting the history, when a message is edited or a voice note is written out."""
+
+from sqlmodel import select
+
+from core.chat import care
+from core.curiosity import answers, questions
+from core.delivery import conversation, groups
+from core.delivery.conversation import Turn
+from core.limits import MESSAGE_CHARS
+from core.memory import index
+from core.memory.facts import Fact
+from core.memory.words import terms
+from core.protocol import Edit
+from core.services import Visit
+
+
+def hear(visit: Visit, edit: Edit) -> None:
+    db, person_id, text = visit.db, visit.person.id, edit.text.strip()
+    if len(text) > MESSAGE_CHARS or not text:
+        return
+    if not edit.chat.direct:
+        groups.correct(db, person_id, edit.chat.message_key(edit.message_id), text)
+    elif turn := conversation.theirs_by_id(db, person_id, edit.chat, edit.message_id):
+        correct(visit, turn, text)
+
+
+def correct(visit: Visit, turn: Turn, text: str) -> None:
+    old, withdrawn = turn.text, set(terms(turn.text)) - set(terms(text))
+    turn.text = text
+    if withdrawn:
+        turn.keywords = ""
+    index.reindex(visit.db, turn.person_id, [turn.id])
+    for fact in visit.db.exec(select(Fact).where(Fact.turn_id == turn.id)).all():
+        if not fact.question_id and not withdrawn.isdisjoint(terms(fact.text)):
+            visit.db.delete(fact)
+    question = questions.get(visit, turn.question_id)
+    if question and question.answer and old in question.answer:
+        answers.rewrite(visit, question, question.answer.replace(old, text))
+    if care.shows_danger(text) and not care.shows_danger(old):
+        care.offer_help(visit)

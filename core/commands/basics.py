@@ -1,0 +1,70 @@
+"""First contact, and finding one's way."""
+
+from datetime import timedelta
+
+from core.commands.table import command, listed
+from core.protocol import Button, Command
+from core.services import Visit
+
+CITY_WITHIN = timedelta(hours=1)
+
+
+def introduction(visit: Visit) -> str:
+    model, name = visit.services.model, visit.services.persona.name
+    if model.configured:
+        seen_by = f"To answer, I send our messages to {model.provider_name}."
+    else:
+        seen_by = "I have no language model here, so no model provider sees your messages."
+    return (
+        f"Hi, I'm {name}. I'm an AI companion for adults, and the little life that I tell you "
+        f"about is fiction. {seen_by}\n\nNow and then I'll write first, with a question or a small "
+        "surprise. /pause stops that, and /help has the rest."
+    )
+
+
+@command("start", "Meet her, or redeem an invitation", "code")
+def start(visit: Visit, _: str) -> None:
+    person = visit.person
+    if not person.started:
+        person.note_told("zone", visit.now)
+        visit.audit("started")
+    person.started = True
+    text, details = introduction(visit), {}
+    if person.place is None and visit.account:
+        why = "the weather" if person.timezone else "your time zone and the weather"
+        text += f"\n\nWhich city are you in? It tells me {why}."
+        visit.account.expect("place", visit.now + CITY_WITHIN)
+    if visit.origin and not visit.origin.direct:
+        details = {"handle": None}
+        visit.say(
+            "I'm writing to you directly. If nothing arrives, allow direct messages from this "
+            "server in its Privacy Settings, and use /start again."
+        )
+    text += "\n\nRather just read? I can send one surprise a day instead."
+    visit.say(text, [[Button("Just one a day", "frequency daily")]], **details)
+
+
+def help_text() -> str:
+    return "\n".join(f"/{entry.name} – {entry.summary}" for entry in listed())
+
+
+@command("help", "List the commands")
+def show_help(visit: Visit, _: str) -> None:
+    visit.say(
+        f"{help_text()}\n\nReply to one of my questions to answer it, and react to a surprise to "
+        "teach me your taste. Say “forget that” to take something back."
+    )
+
+
+@command("cancel")
+def cancel(visit: Visit, _: str) -> None:
+    visit.say("All right.")  # any command ends what she was waiting for
+
+
+def in_public(visit: Visit, event: Command) -> None:
+    """A command in a group, on a platform that can't answer its sender alone."""
+    platform = visit.services.platforms.get(event.chat.platform)
+    link = platform.link("hello") if platform else None
+    text = f"Let's do that in private: {link or 'send me a direct message.'}"
+    text = help_text() if event.parts[0] == "help" else text
+    visit.say(text, chat=event.chat, reply_to=event.message_id)

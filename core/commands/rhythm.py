@@ -1,0 +1,81 @@
+"""When she may write first."""
+
+from datetime import UTC, datetime, timedelta
+from typing import get_args
+
+from core.clock import parse_duration, parse_quiet_hours, parse_time
+from core.commands.table import Usage, choice_buttons, command, one_of
+from core.config import Frequency
+from core.services import Visit
+from core.text import Problem
+
+FREQUENCIES: tuple[Frequency, ...] = get_args(Frequency)
+UNTIL_RESUMED = datetime(9000, 1, 1, tzinfo=UTC)
+HOW_OFTEN = {
+    "off": "no surprises unless you ask",
+    "daily": "one a day, whether or not you answer",
+    "relaxed": "from about 2 hours after we last spoke, up to a day",
+    "normal": "from about 1 to 8 hours after we last spoke",
+    "frequent": "from about half an hour to 4 hours after we last spoke",
+}
+
+
+@command("frequency", "Set how often surprises come", "how often", "daily", FREQUENCIES)
+def frequency(visit: Visit, argument: str) -> None:
+    person = visit.person
+    if argument:
+        person.frequency = one_of(argument, FREQUENCIES)
+        visit.audit("setting", f"frequency {person.frequency}")
+    buttons = () if argument else choice_buttons("frequency", FREQUENCIES)
+    visit.say(f"Surprises are {person.frequency}: {HOW_OFTEN[person.frequency]}.", buttons)
+
+
+@command("quiet", "Set the hours when she never writes first", "START-END, or off", "22:00-08:00")
+def quiet(visit: Visit, argument: str) -> None:
+    person = visit.person
+    if argument:
+        try:
+            hours = parse_quiet_hours(argument)
+        except ValueError as error:
+            raise Usage(f"I can't read that: {error}.") from None
+        person.quiet_hours = f"{hours[0]:%H:%M}-{hours[1]:%H:%M}" if hours else "off"
+        visit.audit("setting", f"quiet hours {person.quiet_hours}")
+    visit.say(f"Quiet hours are {person.quiet_hours}.")
+
+
+@command("pause", "Stop her writing first, for a while or until /resume", "how long", "3d")
+def pause(visit: Visit, argument: str) -> None:
+    until = _end_of_pause(visit, argument.lower()) if argument else UNTIL_RESUMED
+    visit.person.away_until = until
+    visit.audit("setting", f"paused until {until:%Y-%m-%d %H:%M} UTC")
+    visit.say(
+        f"I won't write first {until_when(visit)}. Reminders still come, and I'll still answer."
+    )
+
+
+def until_when(visit: Visit) -> str:
+    until = visit.person.away_until or visit.now
+    return "until you /resume" if until >= UNTIL_RESUMED else f"until {visit.when(until)}"
+
+
+def _end_of_pause(visit: Visit, words: str) -> datetime:
+    verb, _, rest = words.partition(" ")
+    local = visit.now.astimezone(visit.person.zone)
+    if words in ("today", "tomorrow", "until tomorrow", "till tomorrow"):
+        return (local + timedelta(days=1)).replace(hour=0, minute=0, second=0).astimezone(UTC)
+    try:
+        if verb not in ("until", "till"):
+            return visit.now + parse_duration(words)
+        at = datetime.combine(local.date(), parse_time(rest), visit.person.zone)
+    except ValueError as error:
+        raise Usage(f"I can't read that: {error}.") from None
+    if rest.strip().isdigit() and 0 < int(rest) < 12:
+        raise Problem(f"Morning or evening? Write /pause until {rest}am, or {rest}pm.")
+    return (at if at > local else at + timedelta(days=1)).astimezone(UTC)
+
+
+@command("resume", "Let her write first again")
+def resume(visit: Visit, _: str) -> None:
+    visit.person.away_until = None
+    visit.audit("setting", "resumed")
+    visit.say("I'm no longer paused. /status shows when I may next write.")

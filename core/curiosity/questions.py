@@ -1,0 +1,133 @@
+"""A question's life: queued, asked, then answered, skipped or expired."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from enum import StrEnum
+
+from sqlalchemy import JSON
+from sqlmodel import AutoString, Field, col, select
+
+from core.delivery import conversation
+from core.delivery.conversation import CONVERSATION_GAP
+from core.delivery.outbox import Outbox
+from core.lanes import Lane
+from core.protocol import Button, Buttons, Kind
+from core.services import Visit
+from core.store.rows import Row, owner
+
+LIFETIME = timedelta(days=7)
+PASSED_OVER = 2  # later conversations
+
+
+class Status(StrEnum):
+    QUEUED = "queued"
+    ASKED = "asked"
+    ANSWERED = "answered"
+    SKIPPED = "skipped"
+    EXPIRED = "expired"
+
+
+class Question(Row, table=True):
+    person_id: int = owner()
+    text: str
+    topic: str
+    status: Status = Field(default=Status.QUEUED, sa_type=AutoString)
+    seeds: list[int] = Field(default_factory=list, sa_type=JSON)  # the facts that it grew from
+    from_bank: bool = False
+
+    created_at: datetime
+    asked_at: datetime | None = None
+    closed_at: datetime | None = None
+    chat: str | None = None
+    conversation: int | None = None  # how many they had had when it was asked
+    trust: str | None = None
+    research: str | None = None
+
+    answer: str | None = None  # their own words
+    summary: str | None = None
+
+
+def get(visit: Visit, question_id: int | None) -> Question | None:
+    """The question, if it is this person's."""
+    question = visit.db.get(Question, question_id) if question_id else None
+    return question if question and question.person_id == visit.person.id else None
+
+
+def having(visit: Visit, *statuses: Status) -> Sequence[Question]:
+    """Oldest first."""
+    theirs = select(Question).where(Question.person_id == visit.person.id)
+    query = theirs.where(col(Question.status).in_(statuses))
+    return visit.db.exec(query.order_by(col(Question.asked_at), col(Question.id))).all()
+
+
+def _on_their_way(visit: Visit) -> set[int | None]:
+    theirs = select(Outbox.question_id).where(Outbox.person_id == visit.person.id)
+    return set(visit.db.exec(theirs.where(col(Outbox.question_id).is_not(None))))
+
+
+def has_room(visit: Visit) -> bool:
+    """Whether one more may be asked. One that is still in the outbox already takes its place."""
+    taken = {question.id for question in having(visit, Status.ASKED)} | _on_their_way(visit)
+    return len(taken) < visit.person.curiosity
+
+
+def freshest_queued(visit: Visit) -> Question | None:
+    leaving = _on_their_way(visit)
+    return next((q for q in reversed(having(visit, Status.QUEUED)) if q.id not in leaving), None)
+
+
+def buttons(question_id: int) -> Buttons:
+    reply = Button("Reply", f"questions answer {question_id}")
+    return [[reply, Button("Skip", f"questions skip {question_id}")]]
+
+
+def send(visit: Visit, question: Question) -> Outbox:
+    return visit.say(
+        question.text, buttons(question.id), kind=Kind.QUESTION, question_id=question.id
+    )
+
+
+def mark_asked(visit: Visit, question_id: int, chat: str) -> None:
+    question, person = get(visit, question_id), visit.person
+    if question is None or question.status != Status.QUEUED:
+        return
+    question.status, question.asked_at, question.chat = Status.ASKED, visit.now, chat
+    question.conversation = person.conversations
+    question.trust, question.research = person.trust, person.research
+    visit.audit("question asked", f"question {question.id}")
+    trim(visit)
+
+
+def close(visit: Visit, question: Question, status: Status) -> None:
+    if question.status == Status.ASKED:
+        for sent in conversation.messages_asking(visit.db, question.id):
+            sent.stale = bool(sent.buttons)
+        visit.wake(Lane.TIDY)
+    question.status, question.closed_at = status, visit.now
+    visit.audit(f"question {status}", f"question {question.id}")
+
+
+def trim(visit: Visit) -> None:
+    """Lets the oldest go until no more are open than their curiosity level allows."""
+    still_open = having(visit, Status.ASKED)
+    for question in still_open[: max(0, len(still_open) - visit.person.curiosity)]:
+        close(visit, question, Status.EXPIRED)
+
+
+def expire(visit: Visit) -> datetime | None:
+    """Closes those whose time is up, and returns when the next one's will be."""
+    person, ends = visit.person, []
+    for question in having(visit, Status.QUEUED, Status.ASKED):
+        end = (question.asked_at or question.created_at) + LIFETIME
+        if question.conversation is not None and person.last_message_at:
+            later = person.conversations - question.conversation
+            if later >= PASSED_OVER:  # the last of them must be over, too
+                over = person.last_message_at + CONVERSATION_GAP
+                end = min(end, over if later == PASSED_OVER else visit.now)
+        if end > visit.now:
+            ends.append(end)
+        elif question.status == Status.QUEUED:
+            visit.db.delete(question)
+        else:
+            close(visit, question, Status.EXPIRED)
+    return min(ends, default=None)

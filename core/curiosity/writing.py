@@ -1,0 +1,107 @@
+"""New questions: from the model where there is one, and otherwise from the bank."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlmodel import col, select
+
+from core.curiosity import questions
+from core.curiosity.questions import Question
+from core.delivery import seen
+from core.llm.errors import BadAnswer, ModelError
+from core.llm.prompt import Answer
+from core.memory.facts import Fact
+from core.memory.overlap import alike
+from core.memory.portrait import Portrait, joined, section
+from core.services import Services, Visit
+from core.text import LINK, clip, data_file
+
+WORDS = data_file("core.curiosity", "prompts.toml")
+EARLIER_SHOWN = 30
+
+
+class Written(Answer):
+    question: str
+    topic: str = ""
+    seeds: list[int] = []  # noqa: RUF012
+
+
+@dataclass(frozen=True)
+class Draft:
+    text: str
+    topic: str
+    seeds: Sequence[Fact] = ()
+
+
+def earlier(visit: Visit) -> Sequence[str]:
+    """Every question of theirs, newest first."""
+    query = select(Question.text).where(Question.person_id == visit.person.id)
+    return visit.db.exec(query.order_by(col(Question.id).desc())).all()
+
+
+def is_question(text: str) -> bool:
+    asks = any(mark in text for mark in "?？؟;")
+    return asks and 8 <= len(text) <= 400 and not LINK.search(text)
+
+
+async def write(services: Services, portrait: Portrait, before: Sequence[str]) -> Draft:
+    """One model call. Raises `ModelError`."""
+    shown = [f"- {clip(text, 140)}" for text in before[:EARLIER_SHOWN]]
+    task = joined(WORDS["write"], section(WORDS["earlier"], shown))
+    written = await services.model.ask(portrait.prompt(task), Written, portrait.payer)
+    if not is_question(written.question):
+        raise BadAnswer("it is no question")
+    seeds = [fact for fact in portrait.facts if fact.id in written.seeds]
+    return Draft(written.question.strip(), clip(written.topic, 40) or "life", seeds)
+
+
+async def try_writing(
+    services: Services, portrait: Portrait, before: Sequence[str]
+) -> Draft | None:
+    """As `write`, for when the bank can stand in."""
+    try:
+        return await write(services, portrait, before) if services.model.configured else None
+    except ModelError:
+        return None
+
+
+def queue(visit: Visit, draft: Draft) -> Question | None:
+    """Queues the draft, unless it repeats an earlier question."""
+    deleted = seen.key(draft.text) in seen.load(visit.db, visit.person.id)
+    if deleted or any(alike(draft.text, text) for text in earlier(visit)):
+        return None
+    return _add(visit, draft)
+
+
+def from_bank(visit: Visit) -> Question | None:
+    """Queues one that they never had, or gives None once the bank is spent."""
+    bank = data_file("core.curiosity", "bank.toml")
+    had, before = seen.load(visit.db, visit.person.id), earlier(visit)
+    drafts = [Draft(text, topic) for topic, texts in bank.items() for text in texts]
+    visit.services.rng.shuffle(drafts)
+    for draft in drafts:
+        if seen.key(draft.text) not in had and not any(alike(draft.text, text) for text in before):
+            question = _add(visit, draft)
+            question.from_bank = True
+            return question
+    return None
+
+
+def next_question(visit: Visit, draft: Draft | None) -> Question | None:
+    """The best one to ask now: the freshest in the queue, else the draft, else the bank's."""
+    waiting = questions.freshest_queued(visit)
+    return waiting or (queue(visit, draft) if draft else None) or from_bank(visit)
+
+
+def _add(visit: Visit, draft: Draft) -> Question:
+    question = Question(
+        person_id=visit.person.id,
+        text=draft.text,
+        topic=draft.topic,
+        seeds=[fact.id for fact in draft.seeds],
+        created_at=visit.now,
+    )
+    visit.db.add(question)
+    seen.record(visit.db, visit.person.id, [seen.key(draft.text)], visit.now)
+    visit.db.flush()
+    return question

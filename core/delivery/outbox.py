@@ -1,0 +1,122 @@
+"""Messages that wait to be sent, and the ids of those that were."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import JSON, Index, bindparam
+from sqlmodel import AutoString, Field, Session, SQLModel, col, select, update
+
+from core.protocol import Button, Buttons, Chat, Kind
+from core.store.rows import Row, derived, owner
+from core.text import storable
+
+StoredButtons = list[list[list[str]]]
+
+
+class Outbox(Row, table=True):
+    """The row is deleted once its fate is settled."""
+
+    __table_args__ = ({"sqlite_autoincrement": True, "info": {"export": False}},)
+
+    person_id: int | None = owner(default=None)  # None for a stranger
+    platform: str
+    address: str  # the Chat, as JSON
+    created_at: datetime
+
+    text: str
+    kind: Kind = Field(default=Kind.NOTICE, sa_type=AutoString)
+    buttons: StoredButtons = Field(default_factory=list, sa_type=JSON)
+    file_name: str | None = None
+    file: bytes | None = None
+    reply_to: str | None = None
+    preview: str | None = None
+    handle: str | None = None
+
+    # What it is about, recorded when it goes out.
+    topics: list[str] = Field(default_factory=list, sa_type=JSON)
+    question_id: int | None = None
+    note_ids: list[int] = Field(default_factory=list, sa_type=JSON)
+    items: list[str] = Field(default_factory=list, sa_type=JSON)
+    reminder_id: int | None = None
+    due_at: datetime | None = None  # of a reminder, which says so if it is late
+
+    unprompted: bool = False  # passes the gate again just before it is sent
+    active_at: datetime | None = None  # their last activity when an unprompted one was begun
+    after_scrub: bool = False  # confirms an erasure, so it waits until the files are clean
+
+    not_before: datetime | None = None
+    in_flight: bool = False  # still set at start-up, it means an unknown outcome
+    parts_sent: int = 0
+    refusals: int = 0
+    unknowns: int = 0
+    turn_id: int | None = None  # its place in the history, once the first part is out
+
+    @property
+    def chat(self) -> Chat:
+        return Chat.model_validate_json(self.address)
+
+
+class Sent(SQLModel, table=True):
+    """One message, or one part of one, as the platform knows it."""
+
+    __table_args__ = (Index(None, "person_id", "stale"), {"info": {"export": False}})
+
+    key: str = Field(primary_key=True)  # Chat.message_key
+    person_id: int = owner(index=False)
+    turn_id: int | None = derived()  # None for a notice
+    at: datetime
+    buttons: StoredButtons = Field(default_factory=list, sa_type=JSON)
+    stale: bool = False  # its buttons are to be taken off
+
+    @property
+    def place(self) -> tuple[Chat, str]:
+        """Its direct chat, and its id there."""
+        platform, user_id, message_id = self.key.split(":", 2)
+        return Chat(platform=platform, id=user_id), message_id
+
+
+_QUEUED = (
+    select(Outbox)
+    .where(col(Outbox.person_id).is_not_distinct_from(bindparam("person_id")))
+    .order_by(col(Outbox.id))
+)
+
+
+def queue(
+    db: Session,
+    person_id: int | None,
+    chat: Chat,
+    text: str,
+    now: datetime,
+    buttons: Buttons = (),
+    **details: Any,
+) -> Outbox:
+    row = Outbox(
+        person_id=person_id,
+        platform=chat.platform,
+        address=chat.model_dump_json(),
+        created_at=now,
+        text=storable(text),
+        buttons=stored(buttons),
+        **details,
+    )
+    db.add(row)
+    return row
+
+
+def queued(db: Session, person_id: int | None) -> Sequence[Outbox]:
+    return db.exec(_QUEUED, params={"person_id": person_id}).all()
+
+
+def release(db: Session, person_id: int) -> None:
+    """Lets all that waits for a person go now."""
+    db.exec(update(Outbox).where(col(Outbox.person_id) == person_id).values(not_before=None))
+
+
+def stored(buttons: Buttons) -> StoredButtons:
+    return [[[button.label, button.line] for button in line] for line in buttons if line]
+
+
+def restored(buttons: StoredButtons) -> Buttons:
+    return [[Button(*button) for button in line] for line in buttons]

@@ -1,0 +1,53 @@
+"""Long text, cut at natural breaks into parts that each stand as valid Markdown."""
+
+import bisect
+import re
+from collections.abc import Callable
+
+BREAKS = [re.compile(mark) for mark in (r"\n\s*\n", r"\n", r"[.!?…]\s|[。！？]", r"\s")]
+FENCE = re.compile(r"^ {0,3}(`{3,8}|~{3,8})([\w+#-]{0,20})[^`\n]*$", re.MULTILINE)
+SPAN = re.compile(r"`[^`\n]+`|(\*\*|__|~~|\|\||\*|_)(?=\S)[^\n]{1,500}?\1|\[[^\]\n]*\]\(\S*\)")
+JOINERS = "\u200d\ufe0f🏻🏼🏽🏾🏿"  # an emoji is never cut before one of these, or after the first
+FENCE_ROOM = 10  # for closing a code block that is cut
+
+
+def split(text: str, limit: int, measure: Callable[[str], int], markdown: bool) -> list[str]:
+    """Parts that each `measure` at most `limit`. A cut code block is closed and opened again."""
+    parts = []
+    while len(text) > 4 * limit or measure(text) > limit:
+        cut = _best_cut(text[: _longest(text, limit - FENCE_ROOM, measure) + 1], markdown)
+        part, text = text[:cut], text[cut:]
+        if markdown and (fence := _open_fence(part)):
+            part = f"{part.removesuffix(chr(10))}\n{fence[1]}"
+            text = f"{fence[1]}{fence[2]}\n{text}"
+        parts.append(part.rstrip())
+    return [part for part in (*parts, text) if part.strip()] or [text]
+
+
+def _longest(text: str, limit: int, measure: Callable[[str], int]) -> int:
+    lengths = range(min(len(text), limit) + 1)
+    return bisect.bisect_right(lengths, limit, key=lambda length: measure(text[:length])) - 1
+
+
+def _best_cut(window: str, markdown: bool) -> int:
+    """Where to cut so that the window's last character, which doesn't fit, is left out."""
+    end = len(window) - 1
+    spans = [found.span() for found in SPAN.finditer(window)] if markdown else []
+    for pattern in BREAKS:
+        for found in reversed(list(pattern.finditer(window, end // 2, end))):
+            if not any(start < found.end() < stop for start, stop in spans):
+                return found.end()
+    cuts = range(end, end // 2, -1)
+    return next(
+        (at for at in cuts if window[at] not in JOINERS and window[at - 1] != "\u200d"), end
+    )
+
+
+def _open_fence(part: str) -> re.Match[str] | None:
+    opened = None
+    for fence in FENCE.finditer(part):
+        if opened is None:
+            opened = fence
+        elif fence[1].startswith(opened[1]) and not fence[2]:
+            opened = None
+    return opened

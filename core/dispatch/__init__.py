@@ -1,0 +1,1 @@
+"""The way out: claim, gate, send, record."""

@@ -1,0 +1,79 @@
+"""Browsing: she reads public feeds, ranks them here, and keeps a note of one find."""
+
+from core.delivery import seen
+from core.idle import notes
+from core.idle.notes import Note, NoteKind
+from core.llm.errors import BadAnswer
+from core.llm.prompt import Answer
+from core.memory.overlap import alike, share_in
+from core.memory.portrait import Portrait, section
+from core.memory.words import terms
+from core.services import Errand, Step, Visit
+from core.sources.feeds import Item
+from core.surprise import news
+from core.text import Problem, clip, data_file, without_links
+from core.topics.preferences import standings
+
+WORDS = data_file("core.idle", "prompts.toml")
+SHORTLIST = 5
+UNLIKE_LAST = 50
+
+
+class Pick(Answer):
+    item: int
+    topic: str = ""
+    note: str
+
+
+def prepare(visit: Visit, portrait: Portrait) -> Errand:
+    services, had = visit.services, seen.load(visit.db, visit.person.id)
+    earlier = [note.title or "" for note in notes.latest(visit, [NoteKind.FIND], UNLIKE_LAST)]
+    topics = standings(visit.db, visit.person.id, visit.now)
+    liked = [t.name for t in topics if t.own and t.state in ("normal", "preferred")]
+    news_wanted = any(t.name == "news" and t.state in ("normal", "preferred") for t in topics)
+    theirs = set(terms(" ".join([*liked, *(fact.text for fact in portrait.facts)])))
+    hers = set(terms(portrait.persona))
+
+    def appeal(item: Item) -> int:
+        words = set(terms(f"{item.title} {item.summary}"))
+        return 3 * len(words & theirs) + len(words & hers)
+
+    async def errand() -> Step:
+        items = await news.fresh_items(services.web, portrait.person, had, topics, portrait.now)
+        wanted = [i for i in items if news_wanted or any(news.is_about(i, name) for name in liked)]
+        ranked = sorted(wanted, key=appeal, reverse=True)[: 4 * SHORTLIST]
+        unlike = [i for i in ranked if not any(alike(i.title, title) for title in earlier)]
+        if not (shortlist := unlike[:SHORTLIST]):
+            raise Problem("nothing new was found")
+        if not services.model.configured:
+            item = shortlist[0]
+            return _keep(item, item.source, f"I came across this and kept it. {news.blurb(item)}")
+        shown = [f"{n}. {i.title}: {clip(i.summary, 300)}" for n, i in enumerate(shortlist, 1)]
+        prompt = portrait.prompt(section(WORDS["browse"], shown))
+        pick = await services.model.ask(prompt, Pick, portrait.payer)
+        text = clip(without_links(pick.note), 500)
+        if not 1 <= pick.item <= len(shortlist) or len(text) < 20:
+            raise BadAnswer("it names no fetched item")
+        item = shortlist[pick.item - 1]
+        if portrait.reads_english and not share_in(f"{item.title} {item.summary}", text):
+            raise BadAnswer("the note is not about the item")
+        return _keep(item, clip(pick.topic, 40) or item.source, text)
+
+    return errand
+
+
+def _keep(item: Item, topic: str, text: str) -> Step:
+    def step(visit: Visit) -> None:
+        note = Note(
+            person_id=visit.person.id,
+            kind=NoteKind.FIND,
+            topic=topic,
+            text=text,
+            title=item.title,
+            link=item.link or None,
+            created_at=visit.now,
+        )
+        visit.db.add(note)
+        seen.record(visit.db, visit.person.id, [news.key(item)], visit.now)
+
+    return step

@@ -1,0 +1,68 @@
+"""What her idle life leaves behind, to drip into conversation."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from enum import StrEnum
+
+from sqlalchemy import JSON, Index
+from sqlmodel import AutoString, Field, col, select, update
+
+from core.services import Visit
+from core.store.rows import FRESH_IDS, Row, owner
+
+LIFETIME = timedelta(days=7)
+RIPE = timedelta(days=2)  # unused for this long, a note may go out in a surprise
+
+
+class NoteKind(StrEnum):
+    FIND = "find"
+    RESEARCH = "research"
+    UPDATE = "update"  # of a storyline
+
+
+class NoteStatus(StrEnum):
+    QUEUED = "queued"
+    SHARED = "shared"
+    LAPSED = "lapsed"
+
+
+class Note(Row, table=True):
+    __table_args__ = (Index(None, "person_id", "status"), FRESH_IDS)
+
+    person_id: int = owner(index=False)
+    kind: NoteKind = Field(sa_type=AutoString)
+    status: NoteStatus = Field(default=NoteStatus.QUEUED, sa_type=AutoString)
+    topic: str
+    text: str
+    title: str | None = None
+    link: str | None = None  # always from a fetched item
+    sources: list[str] = Field(default_factory=list, sa_type=JSON)
+    created_at: datetime
+    storyline_id: int | None = Field(
+        default=None, foreign_key="storyline.id", ondelete="CASCADE", index=True
+    )
+
+
+def latest(visit: Visit, kinds: Sequence[NoteKind], limit: int) -> Sequence[Note]:
+    """Newest first."""
+    query = select(Note).where(Note.person_id == visit.person.id, col(Note.kind).in_(kinds))
+    return visit.db.exec(query.order_by(col(Note.id).desc()).limit(limit)).all()
+
+
+def waiting(visit: Visit) -> list[Note]:
+    """The unused ones, oldest first. Any whose time is up lapse here."""
+    query = select(Note).where(Note.person_id == visit.person.id, Note.status == NoteStatus.QUEUED)
+    queued = visit.db.exec(query.order_by(col(Note.id))).all()
+    for note in queued:
+        if visit.now >= note.created_at + LIFETIME:
+            note.status = NoteStatus.LAPSED
+    return [note for note in queued if note.status == NoteStatus.QUEUED]
+
+
+def ripe(visit: Visit) -> Note | None:
+    return next((note for note in waiting(visit) if visit.now >= note.created_at + RIPE), None)
+
+
+def mark_shared(visit: Visit, note_ids: Sequence[int]) -> None:
+    theirs = update(Note).where(col(Note.person_id) == visit.person.id)
+    visit.db.exec(theirs.where(col(Note.id).in_(note_ids)).values(status=NoteStatus.SHARED))

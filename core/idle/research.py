@@ -1,0 +1,149 @@
+"""Research: she takes one remembered topic as far as the person's trust reaches."""
+
+import asyncio
+import contextlib
+import heapq
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from sqlmodel import select
+
+from core.curiosity import questions, writing
+from core.curiosity.questions import Status
+from core.delivery import seen
+from core.idle.notes import Note, NoteKind
+from core.llm.errors import BadAnswer
+from core.llm.prompt import Answer
+from core.memory.portrait import Portrait, section
+from core.memory.recall import recall
+from core.memory.words import terms
+from core.people import trust
+from core.people.tables import Account
+from core.people.trust import Reach
+from core.services import Errand, Services, Step, Visit
+from core.sources.notes import read_notes
+from core.sources.search import search
+from core.text import Problem, clip, data_file, without_links
+from core.topics.preferences import standings
+
+WORDS = data_file("core.idle", "prompts.toml")
+EACH_SOURCE = 4
+
+
+class Findings(Answer):
+    note: str
+    topic: str = ""
+    used: list[int] = []  # noqa: RUF012
+    question: str = ""
+
+
+@dataclass(frozen=True)
+class Subject:
+    text: str
+    search_words: str  # all that may leave the machine
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    source: str
+    text: str
+    link: str | None = None
+
+
+def choose_subject(visit: Visit, portrait: Portrait) -> Subject | None:
+    """Something remembered that she has not looked into yet."""
+    topics = standings(visit.db, visit.person.id, visit.now)
+    subjects = [
+        *(Subject(t.name, t.name) for t in topics if t.own and t.state in ("normal", "preferred")),
+        # An answer to a deep question is too personal to search for.
+        *(Subject(f.text, "" if f.question_id else _common_words(f.text)) for f in portrait.facts),
+    ]
+    had = seen.load(visit.db, visit.person.id)
+    return next((subject for subject in subjects if _key(subject) not in had), None)
+
+
+def prepare(visit: Visit, portrait: Portrait, subject: Subject) -> Errand:
+    services, person, folders = visit.services, visit.person, _folders(visit)
+    speakers = (person.name, services.persona.name)
+    turns = recall(visit.db, person.id, subject.text, visit.now, person.zone, speakers=speakers)
+    history = [
+        Excerpt(f"our conversation of {turn.at.astimezone(person.zone):%Y-%m-%d}", turn.text)
+        for turn in turns
+        if not turn.hers
+    ][:EACH_SOURCE]
+    seen.record(visit.db, person.id, [_key(subject)], visit.now)
+
+    async def errand() -> Step:
+        excerpts = [*history, *await _from_notes(folders, subject)]
+        reach = await services.visit(person.id, lambda v: trust.reach(v.person, v.config.autonomy))
+        if reach == Reach.WEB and subject.search_words:
+            excerpts += await _from_web(services, subject)
+        if not excerpts or not reach:
+            raise Problem("nothing was found")
+        shown = [f"{n}. ({e.source}) {clip(e.text, 400)}" for n, e in enumerate(excerpts, 1)]
+        task = section(WORDS["research"].format(subject=subject.text), shown)
+        findings = await services.model.ask(portrait.prompt(task), Findings, portrait.payer)
+        if len(without_links(findings.note)) < 20:
+            raise BadAnswer("the note is empty")
+        used = [e for n, e in enumerate(excerpts, 1) if n in findings.used] or excerpts
+        return lambda visit: _keep(visit, findings, used)
+
+    return errand
+
+
+def _keep(visit: Visit, findings: Findings, used: Sequence[Excerpt]) -> None:
+    topic = clip(findings.topic, 40) or "research"
+    note = Note(
+        person_id=visit.person.id,
+        kind=NoteKind.RESEARCH,
+        topic=topic,
+        text=clip(without_links(findings.note), 500),
+        link=next((excerpt.link for excerpt in used if excerpt.link), None),
+        sources=list(dict.fromkeys(excerpt.source for excerpt in used)),
+        created_at=visit.now,
+    )
+    visit.db.add(note)
+    wanted = len(questions.having(visit, Status.QUEUED)) < visit.person.curiosity
+    if wanted and writing.is_question(findings.question):
+        writing.queue(visit, writing.Draft(findings.question.strip(), topic))
+
+
+def _folders(visit: Visit) -> list[Path]:
+    keys = visit.db.exec(select(Account.key).where(Account.person_id == visit.person.id))
+    assigned = visit.config.autonomy.notes
+    return [assigned[key] for key in keys if key in assigned]
+
+
+async def _from_notes(folders: Sequence[Path], subject: Subject) -> list[Excerpt]:
+    excerpts = []
+    for folder in folders:
+        with contextlib.suppress(Problem):
+            excerpts += [Excerpt(found.file, found.text) for found in await read_notes(folder)]
+    return await asyncio.to_thread(_closest, excerpts, subject) if excerpts else []
+
+
+def _closest(excerpts: Sequence[Excerpt], subject: Subject) -> list[Excerpt]:
+    wanted = set(terms(subject.text))
+    scored = [(len(wanted.intersection(terms(e.text))), e) for e in excerpts]
+    return [e for score, e in heapq.nlargest(EACH_SOURCE, scored, lambda pair: pair[0]) if score]
+
+
+async def _from_web(services: Services, subject: Subject) -> list[Excerpt]:
+    try:
+        items = await search(services.web, subject.search_words)
+    except Problem:
+        return []
+    return [Excerpt(f"{i.source}: {i.title}", i.summary, i.link) for i in items[:EACH_SOURCE]]
+
+
+def _common_words(fact: str) -> str:
+    """A fact's few longest words, without names, numbers or addresses."""
+    words = [word.strip(".,;:!?") for word in fact.split()]
+    common = [word for word in words if re.fullmatch(r"[^\W\d_]+", word) and word == word.lower()]
+    return " ".join(sorted((word for word in common if terms(word)), key=len, reverse=True)[:3])
+
+
+def _key(subject: Subject) -> str:
+    return seen.key(f"research {subject.text}")

@@ -1,0 +1,1 @@
+"""The way in: who is admitted, and what each event sets off."""

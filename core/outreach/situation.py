@@ -1,0 +1,61 @@
+"""From a person's rows to what the gate reads."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from core.curiosity import questions
+from core.outreach import gate
+from core.outreach.gate import Reason, Terms
+from core.outreach.pace import Pace
+from core.people.tables import Person
+from core.reminders import reminders
+from core.services import Visit
+
+OUT_OF_QUESTIONS_FOR = timedelta(days=7)
+
+
+def pace_of(person: Person) -> Pace:
+    return Pace.model_validate_json(person.pace)
+
+
+@contextmanager
+def changing_pace(person: Person) -> Iterator[Pace]:
+    pace = pace_of(person)
+    yield pace
+    person.pace = pace.model_dump_json(exclude_defaults=True)
+
+
+def note_activity(visit: Visit, direct: bool) -> None:
+    """They did something. She looks at them again once they are idle."""
+    person = visit.person
+    with changing_pace(person) as pace:
+        if direct:
+            pace.heard(visit.now, person.zone if person.timezone else None)
+        else:
+            pace.overheard(visit.now)
+    person.wake_at = visit.now + timedelta(minutes=visit.config.pacing.idle_minutes)
+
+
+def terms_of(visit: Visit) -> Terms:
+    person, follow_up = visit.person, reminders.next_follow_up(visit)
+    ran_out = person.told_at("out of questions")
+    has_questions = ran_out is None or visit.now >= ran_out + OUT_OF_QUESTIONS_FOR
+    return Terms(
+        seed=hash((visit.services.seed, person.id)),
+        started=person.started,
+        blocked=person.blocked,
+        zone=person.zone if person.timezone else None,
+        quiet=person.quiet,
+        frequency=person.frequency,
+        curiosity=person.curiosity,
+        may_ask=has_questions and questions.has_room(visit),
+        follow_up_at=follow_up.due_at if follow_up else None,
+        away_until=person.away_until,
+        gentle_until=person.gentle_until,
+    )
+
+
+def is_resting(visit: Visit) -> bool:
+    pace, pacing = pace_of(visit.person), visit.config.pacing
+    return gate.hold(pace, terms_of(visit), pacing, visit.now) == Reason.RESTING

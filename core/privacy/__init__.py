@@ -1,0 +1,1 @@
+"""Forgetting, erasing, exporting and linking: work that reaches every table."""

@@ -1,0 +1,72 @@
+"""Two accounts becoming one person, and parting again."""
+
+from sqlmodel import col, select, update
+
+from core.curiosity import questions
+from core.curiosity.questions import Question
+from core.idle import storyline
+from core.lanes import Lane
+from core.memory import index
+from core.people import access
+from core.people.tables import Account
+from core.people.trust import TRUST_LEVELS
+from core.privacy import forget, personal
+from core.services import Visit
+from core.topics import preferences
+
+
+def join(visit: Visit, account_key: str, name: str) -> Account:
+    """Gives this person the account, and all that its person had."""
+    account = visit.db.get(Account, account_key)
+    if account is None:
+        account = Account(key=account_key, person_id=visit.person.id, name=name, joined=True)
+        visit.db.add(account)
+    elif account.person_id != visit.person.id:
+        other = visit.services.open(visit.db, account.person_id)
+        assert other is not None  # an account never outlives its person
+        _absorb(visit, other)
+    visit.audit("linked", account_key)
+    return account
+
+
+def _absorb(visit: Visit, other: Visit) -> None:
+    db, keep, gone = visit.db, visit.person, other.person
+    keep.trust = min(keep.trust, gone.trust, key=TRUST_LEVELS.index)
+    keep.is_owner |= gone.is_owner
+    keep.gentle_until = max(filter(None, (keep.gentle_until, gone.gentle_until)), default=None)
+    keep.calendar_url = keep.calendar_url or gone.calendar_url
+    keep.feeds = list(dict.fromkeys([*keep.feeds, *gone.feeds]))
+    keep.timezone = keep.timezone or gone.timezone
+    preferences.merge(db, keep.id, gone.id)
+    if storyline.arcs(visit):  # she has one life
+        for arc in storyline.arcs(other):
+            db.delete(arc)
+    theirs = update(Question).where(col(Question.person_id) == gone.id)
+    db.exec(
+        theirs.where(col(Question.asked_at).is_not(None)).values(conversation=keep.conversations)
+    )
+    db.exec(update(Account).where(col(Account.person_id) == gone.id).values(joined=True))
+    for person in (keep, gone):
+        index.drop(db, person.id)
+    db.flush()
+    for table in personal.personal_tables():
+        db.exec(update(table).where(table.c.person_id == gone.id).values(person_id=keep.id))
+    personal.remove(other)
+    questions.trim(visit)
+    forget.interrupt(visit)
+    for lane in (Lane.EVENTS, Lane.INDEX):
+        visit.wake(lane)
+
+
+def detach(visit: Visit, asking: Account) -> list[Account]:
+    """Gives joined accounts a fresh start each. The history stays with the account that linked."""
+    db, person = visit.db, visit.person
+    accounts = db.exec(select(Account).where(Account.person_id == person.id)).all()
+    leaving = [asking] if asking.joined else [account for account in accounts if account.joined]
+    for account in leaving:
+        fresh = access.new_person(db, account.key, account.name, visit.config.defaults, visit.now)
+        account.person_id, account.joined = fresh.id, False
+        visit.audit("unlinked", account.key)
+    if leaving:
+        person.home = next(account.key for account in accounts if account not in leaving)
+    return leaving

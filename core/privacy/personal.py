@@ -1,0 +1,74 @@
+"""Everything that is stored about one person: exporting it, and erasing it."""
+
+import io
+from collections.abc import Iterator
+from datetime import datetime
+
+from pydantic_core import to_json
+from sqlalchemy import Table
+from sqlmodel import Session, SQLModel, col, delete, select
+
+from core.delivery import inbox
+from core.lanes import Lane
+from core.people.access import Knock
+from core.people.tables import Account, Person
+from core.services import Visit
+from core.topics.preferences import standings
+
+PAGE = 500  # rows between two turns of the event loop
+
+
+def personal_tables() -> Iterator[Table]:
+    return (table for table in SQLModel.metadata.sorted_tables if "person_id" in table.c)
+
+
+def export(db: Session, person_id: int, now: datetime) -> bytes:
+    """All of it as JSON, one row a line. Queues and indexes, which only repeat it, are left out."""
+    out = io.BytesIO()
+    person = db.get_one(Person, person_id).model_dump(exclude={"epoch", "told", "wake_at"})
+    topics = [
+        {name: getattr(topic, name) for name in ("name", "kind", "description", "state", "reason")}
+        for topic in standings(db, person_id, now)
+    ]
+    out.write(to_json({"person": person, "topics": topics}, indent=1).removesuffix(b"\n}"))
+    for table in personal_tables():
+        if table.info.get("export", True):
+            out.write(f',\n "{table.name}s": ['.encode())
+            _write_rows(db, table, person_id, out)
+            out.write(b"\n ]")
+    out.write(b"\n}\n")
+    return out.getvalue()
+
+
+def _write_rows(db: Session, table: Table, person_id: int, out: io.BytesIO) -> None:
+    columns = [column for column in table.c if column.name != "person_id"]
+    query = select(*columns).where(table.c.person_id == person_id).order_by(*table.primary_key)
+    names, separator = [column.name for column in columns], b"\n  "
+    for row in db.connection().execute(query.execution_options(yield_per=PAGE)):
+        out.write(separator + to_json(dict(zip(names, row, strict=True))))
+        separator = b",\n  "
+
+
+def remove(visit: Visit) -> None:
+    """Deletes the person's row, with every row that still points to it, and stops their work."""
+    db, person = visit.db, visit.person
+    db.exec(delete(Person).where(col(Person.id) == person.id))
+    for row in list(db):  # what other jobs of this commit loaded is no longer true
+        if getattr(row, "person_id", None) == person.id:
+            db.expunge(row)
+    for lane in (Lane.CHAT, Lane.OUTREACH):
+        visit.services.lanes.cancel(lane, person.id)
+
+
+def erase(visit: Visit, farewell: str) -> None:
+    """Deletes the person, and says `farewell` once no trace is left in the database's files."""
+    db, person, services = visit.db, visit.person, visit.services
+    chat = visit.chat
+    for row in inbox.all_of(db, person.id):
+        row.finish()  # the bare keys stay, so that a second delivery brings nothing back
+    accounts = select(Account.key).where(Account.person_id == person.id)
+    db.exec(delete(Knock).where(col(Knock.account).in_(accounts)))
+    remove(visit)
+    if person.calendar_url:
+        services.web.forget(person.calendar_url)
+    services.tell_stranger(db, chat, farewell, after_scrub=True, handle=visit.handle)

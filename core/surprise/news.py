@@ -1,0 +1,66 @@
+"""Stories from a person's feeds."""
+
+import asyncio
+import re
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from itertools import zip_longest
+
+from core.delivery import seen
+from core.memory.words import terms
+from core.people.tables import Person
+from core.sources.feeds import Feed, Item, read_feed
+from core.sources.grim import is_grim
+from core.sources.web import Web
+from core.text import Problem, clip
+from core.topics.preferences import Standing
+
+NEWEST = 30  # of each feed
+STALE = timedelta(days=14)
+
+
+def key(item: Item) -> str:
+    return seen.key(item.link or item.title)
+
+
+def is_about(item: Item, topic: str) -> bool:
+    wanted = set(terms(topic))
+    return bool(wanted) and wanted <= set(terms(f"{item.title} {item.summary[:300]}"))
+
+
+def blurb(item: Item) -> str:
+    """The headline, its source and, where it adds something, the story's first sentence."""
+    first = re.split(r"(?<=[a-z\d][.!?])\s+(?=[A-Z])", item.summary, maxsplit=1)[0]
+    adds = len(first) >= 30 and item.title.rstrip(".") not in first
+    headline = f"From {item.source}: “{item.title}”"
+    return f"{headline}. {clip(first, 220)}" if adds else f"{headline}."
+
+
+async def fresh_items(
+    web: Web, person: Person, had: seen.Ages, topics: Sequence[Standing], now: datetime
+) -> list[Item]:
+    """Items that they haven't had and haven't turned down, the best first."""
+    addresses = person.feeds or web.config.feeds
+    if not addresses:
+        raise Problem("There are no feeds to read. Add one with /feeds add ADDRESS.")
+    results = await asyncio.gather(*(_read(web, address) for address in addresses))
+    feeds = [result for result in results if isinstance(result, Feed)]
+    if not feeds:
+        raise Problem(str(results[0]))
+    unwanted = [topic.name for topic in topics if topic.own and topic.state in ("dislike", "mute")]
+    items = [
+        item
+        for across_feeds in zip_longest(*(feed.items[:NEWEST] for feed in feeds))
+        for item in across_feeds
+        if item and key(item) not in had and not any(is_about(item, name) for name in unwanted)
+    ]
+    if not person.feeds:  # they never chose these, so nothing grim comes from them
+        items = [item for item in items if not is_grim(item.title)]
+    return sorted(items, key=lambda item: bool(item.published and now - item.published > STALE))
+
+
+async def _read(web: Web, address: str) -> Feed | Problem:
+    try:
+        return await read_feed(web, address)
+    except Problem as problem:
+        return problem

@@ -1,0 +1,56 @@
+"""One model call puts a surprise in her own voice. Code checks it, and keeps the shape."""
+
+import re
+from collections.abc import Sequence
+
+from core.llm.errors import ModelError
+from core.llm.model import Model
+from core.llm.prompt import Answer
+from core.memory.overlap import share_in
+from core.memory.portrait import Portrait, section
+from core.surprise.materials import Material
+from core.text import LINK, data_file, looks_english
+
+WORDS = data_file("core.surprise", "prompts.toml")
+CHATTY = ("greeting", "time-care", "check-in")  # these carry no facts, so she may say anything
+
+
+class Parts(Answer):
+    parts: list[str]
+
+
+async def word(model: Model, portrait: Portrait, materials: Sequence[Material]) -> list[str]:
+    """One text for each material: the model's if they all hold up, else the built-in wording."""
+    built_in = [material.text for material in materials]
+    if not model.configured:
+        return built_in
+    shown = [f"{n}. ({m.topic}) {m.text}" for n, m in enumerate(materials, 1)]
+    try:
+        answer = await model.ask(
+            portrait.prompt(section(WORDS["write"], shown)), Parts, portrait.payer
+        )
+    except ModelError:
+        return built_in
+    parts = [re.sub(r"^\d\. (\([\w -]+\) )?", "", " ".join(text.split())) for text in answer.parts]
+    if len(parts) != len(materials) or not all(map(_faithful, parts, materials)):
+        return built_in
+    repeated = any(all(part in said.text for part in parts) for said in portrait.lately)
+    return built_in if repeated else parts
+
+
+def _faithful(text: str, material: Material) -> bool:
+    invented_link = any(link not in material.text for link in LINK.findall(text))
+    if invented_link or not 3 <= len(text) <= len(material.text) + 200:
+        return False
+    if material.topic in CHATTY:
+        return material.topic != "check-in" or any(mark in text for mark in "?？؟;")
+    strays = looks_english(text) and looks_english(material.text)
+    return (
+        _numbers(text) <= _numbers(material.text)
+        and all(words in text for words in material.verbatim)
+        and not (strays and share_in(material.text, text) < 0.25)
+    )
+
+
+def _numbers(text: str) -> set[str]:
+    return {digits.lstrip("0") for digits in re.findall(r"\d+", text)} - {""}
