@@ -7,19 +7,19 @@ from zoneinfo import ZoneInfo
 
 SLOTS = 48  # half hours in a day
 LEARNED_DAYS = 4  # with a visit, before anything of their own counts
-PEAK = 4.0  # the most that their usual hour adds to the prior's 1
+PEAK = 8.0  # the most that their usual hour adds to the prior's 1
 DOUBT = 3.0  # with this many visits at their usual hour, it adds half of that
 
 RHYTHM_VISITS = 4
-BRISK_SECONDS = 12 * 3600  # visits this far apart, or closer, get the shortest waits
-SLOWEST = 16.0
+BRISK_SECONDS = 8 * 3600  # visits this far apart, or closer, get the shortest waits
+SLOWEST = 32.0
 
 # By the hour: most people sleep at night, and have a little more time in the evening.
 PRIOR = [0.4] + [0.15] * 6 + [0.5, 0.8] + [1.0] * 8 + [1.2] * 5 + [0.9, 0.6]
 
-# What a visit says for the half hours around it. It says most for those just before it, because a
+# What a visit says for the half hours around it. It says most for the hour before it, because a
 # message should be there when they come.
-SPREAD = {-5: 0.2, -4: 0.4, -3: 0.7, -2: 1.0, -1: 0.9, 0: 0.6, 1: 0.35, 2: 0.2, 3: 0.1}
+SPREAD = {step: 0.75 ** abs(step + 2) for step in range(-10, 7)}
 
 
 class Habit:
@@ -46,7 +46,7 @@ class Habit:
 
     @cached_property
     def slowness(self) -> float:
-        """How far she stretches her waits: 1 for two visits a day lately, 4 for one, 16 at most."""
+        """How far she stretches her waits: 1 for three visits a day lately, 9 for one."""
         if not self.learned:
             return 1
         recent = self._visits[-RHYTHM_VISITS - 1 :]
@@ -59,7 +59,6 @@ class Habit:
         for slot, count in enumerate(self._counts):
             for step, weight in SPREAD.items():
                 near[(slot + step) % SLOTS] += count * weight
-        # Bounded, so that even for someone like clockwork the frequency decides whether to wait.
         scale = PEAK / (max(near) + DOUBT)
         return [value * scale for value in near]
 

@@ -10,7 +10,7 @@ from core.outreach.habit import Habit
 from core.outreach.quiet import Days
 from core.protocol import Kind
 
-VISITS_KEPT = 96
+VISITS_KEPT = 64
 VISIT_SECONDS = 3600  # a long conversation counts once an hour
 LONGEST_DAY = timedelta(hours=26)
 LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)  # stands for never
@@ -27,7 +27,7 @@ class Pace(BaseModel):
     active_at: datetime | None = None  # heard or overheard
     asked_at: datetime | None = None  # her last question, prompted or not
     surprised_at: datetime | None = None  # her last surprise, prompted or not
-    daily_at: datetime | None = None  # her last unprompted surprise
+    unprompted_surprise_at: datetime | None = None
     sends: list[datetime] = Field(default_factory=list)  # the last day's worth of unprompted ones
     postponed_until: datetime | None = None
 
@@ -71,7 +71,7 @@ class Pace(BaseModel):
         self.sends = [*(at for at in self.sends if now - at < LONGEST_DAY), now]
         self.prompted(kind, now)
         if kind is Kind.SURPRISE:
-            self.daily_at = now
+            self.unprompted_surprise_at = now
         if known:
             self.unanswered += 1
             self.unanswered_since = self.unanswered_since or now
@@ -97,7 +97,9 @@ class Pace(BaseModel):
         self.active_at = latest(self.active_at, other.active_at)
         self.asked_at = latest(self.asked_at, other.asked_at)
         self.surprised_at = latest(self.surprised_at, other.surprised_at)
-        self.daily_at = latest(self.daily_at, other.daily_at)
+        self.unprompted_surprise_at = latest(
+            self.unprompted_surprise_at, other.unprompted_surprise_at
+        )
         self.postponed_until = latest(self.postponed_until, other.postponed_until)
         self.sends = sorted(self.sends + other.sends)
         self.visits = sorted({*self.visits, *other.visits})[-VISITS_KEPT:]

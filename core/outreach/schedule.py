@@ -15,6 +15,7 @@ from core.protocol import Kind
 
 MINUTE = timedelta(minutes=1)
 SURPRISE_MINUTES = {"frequent": (30, 240), "normal": (60, 480), "relaxed": (120, 1440)}
+SPACING_MINUTES = {"frequent": 0, "normal": 120, "relaxed": 240}  # for each step of slowness
 QUESTION_REACH = 8  # a question's window closes after this many times its wait
 QUESTION_YIELDS = 2 * DAY  # for so long, surprises that fall due sooner may go ahead of one
 DAILY_JITTER = 15 * MINUTE
@@ -73,8 +74,7 @@ class Schedule:
             if self._pacing.daily_cap == 1:
                 return windows
         elif terms.frequency != "off":
-            least, most = SURPRISE_MINUTES[terms.frequency]
-            windows[Kind.SURPRISE] = self._window(least, most, terms.gentle_until)
+            windows[Kind.SURPRISE] = self._surprise_window()
         waits = self._pacing.question_after_minutes
         # Nothing doubles under `daily`, so one question has to do for each silence.
         would_nag = self._daily and latest(pace.asked_at, pace.heard_at) != pace.heard_at
@@ -86,6 +86,14 @@ class Schedule:
             windows[Kind.FOLLOW_UP] = self._window(wait, wait * QUESTION_REACH, terms.follow_up_at)
         return windows
 
+    def _surprise_window(self) -> Window:
+        """Keeps surprises apart, so that the frequency matters to someone who comes once a day."""
+        least, most = SURPRISE_MINUTES[self._terms.frequency]
+        spacing = SPACING_MINUTES[self._terms.frequency] * (self.habit.slowness - 1)
+        apart = after(self._pace.unprompted_surprise_at, spacing)
+        within_window = min(apart, after(self._pace.contact_at, most))
+        return self._window(least, most, latest(within_window, self._terms.gentle_until))
+
     def _window(self, least: float, most: float, not_before: datetime | None) -> Window:
         """For a message that belongs `least` to `most` minutes after the last contact."""
         due = (self._pace.contact_at or LONG_AGO) + self._wait(least * MINUTE, most * MINUTE)
@@ -94,7 +102,9 @@ class Schedule:
         saved = self._daily and opens >= self._next_daily_day()
         if self._pace.sent_on_day_of(opens, self._days) + saved >= self._pacing.daily_cap:
             opens = self._next_morning(opens)
-        return Window(due, opens, max((most - least) * MINUTE, SHORTEST_WINDOW))
+        length = max((most - least) * MINUTE, SHORTEST_WINDOW)
+        # Under `daily`, tomorrow's surprise would always come first and put it off again.
+        return Window(due, opens, length, may_be_late=self.habit.learned and not self._daily)
 
     def _wait(self, least: timedelta, most: timedelta) -> timedelta:
         """Each unanswered message doubles the shortest wait, and the one that she really kept.
@@ -106,7 +116,7 @@ class Schedule:
             return least
         factor = (1 << self.doublings) * self.habit.slowness
         kept = self._days.waking_time(pace.wait_began_at or pace.sent_at, pace.sent_at)
-        return min(max(least * factor, kept * 2), most * factor)
+        return max(least * factor, 2 * min(kept, most * factor))
 
     def _daily_window(self) -> Window:
         """Opens at the day's best moment, which chatting puts off only until they are idle."""
@@ -119,7 +129,7 @@ class Schedule:
         return Window(due, max(first, best), DAILY_JITTER)
 
     def _next_daily_day(self) -> datetime:
-        return self._days.midnight_after(self._pace.daily_at or LONG_AGO)
+        return self._days.midnight_after(self._pace.unprompted_surprise_at or LONG_AGO)
 
     def _next_morning(self, at: datetime) -> datetime:
         return self._days.defer(self._days.midnight_after(at))
@@ -138,7 +148,8 @@ class Schedule:
         That is the one whose turn it is, or a kind with a shorter wait would starve the others.
         But no window is let close for it, and a question that isn't overdue is not waited for.
         """
-        kinds = self._open_by(min(window.closes for window in self.windows.values()))
+        first_to_close = min(window.closes for window in self.windows.values())
+        kinds = self._open_by(self._days.defer(first_to_close))
         kind = min(kinds, key=self._turn)
         if kind is Kind.QUESTION and self._turn(Kind.SURPRISE) - self._turn(kind) < QUESTION_YIELDS:
             return min(kinds, key=lambda kind: self.windows[kind].opens)

@@ -12,7 +12,7 @@ STEP = timedelta(minutes=30)
 JITTER = 1 / 21  # of a window's length: 20 minutes at the normal frequency
 PATIENCE = 0.15  # a moment this far through the window is worth half as much as its opening
 WHIM = 0.1  # how much chance may add to a moment's worth
-MORNING = timedelta(hours=2)  # what quiet hours deferred is spread over this long after them
+MORNING = timedelta(hours=2)  # what quiet hours deferred is spread this widely, so none piles up
 SPARE = timedelta(hours=2)  # kept at the end of a day, in case they are busy at the daily moment
 
 
@@ -23,6 +23,7 @@ class Window:
     due: datetime
     opens: datetime
     length: timedelta
+    may_be_late: bool = False  # by up to a day, to meet their usual hour
 
     @property
     def closes(self) -> datetime:
@@ -39,8 +40,9 @@ class Moment:
 
 
 def choose(window: Window, habit: Habit, days: Days, chance: Random) -> Moment:
-    """The most promising moment of `window`, or of a whole day from its opening if the habit is
-    learned. Sooner is better, since someone who was here lately is likelier to be back.
+    """The most promising moment of `window`, or of a whole day from its opening if it may be late.
+
+    Sooner is better, since someone who was here lately is likelier to be back.
     """
     patience = window.length * PATIENCE * habit.slowness
 
@@ -48,10 +50,11 @@ def choose(window: Window, habit: Habit, days: Days, chance: Random) -> Moment:
         soon = patience / (patience + (start - window.due))
         return habit.promise(start) * soon * (1 + WHIM * chance.random())
 
-    reach = DAY if habit.learned else min(window.length, DAY)
+    reach = DAY if window.may_be_late else min(window.length, DAY)
     start = max(_starts(window.opens, window.opens + reach, days), key=worth)
     width = window.length * JITTER
-    if start == window.opens and days.is_quiet(start - timedelta.resolution):
+    deferred = days.is_quiet(window.opens - timedelta.resolution)
+    if deferred and (start == window.opens or not habit.learned):
         width = min(window.length, MORNING)
     return draw(start, width, days, chance)
 
