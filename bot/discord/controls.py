@@ -1,0 +1,61 @@
+"""Slash commands and buttons: how each is offered, and the command line that comes back."""
+
+from typing import Any
+
+import discord
+
+from bot.discord import events
+from core.protocol import Buttons, Command, CommandInfo
+from core.text import clip
+
+_MOST_CHOICES = 25
+_LABEL_CHARS = 80
+_SERVERS_AND_HER_DIRECT_CHATS = [0, 1]
+
+
+def slash_command(info: CommandInfo) -> dict[str, Any]:
+    option: dict[str, Any] = {
+        "type": discord.AppCommandOptionType.string.value,
+        "name": "text",
+        "description": info.argument or info.summary,
+        "required": False,
+    }
+    if 0 < len(info.choices) <= _MOST_CHOICES:
+        option |= {"name": "choice", "choices": [{"name": c, "value": c} for c in info.choices]}
+    return {
+        "name": info.name,
+        "description": info.summary,
+        "contexts": _SERVERS_AND_HER_DIRECT_CHATS,
+        "options": [option] if info.argument or info.choices else [],
+    }
+
+
+def view(buttons: Buttons) -> discord.ui.View:
+    """Each id holds the whole command line, after a place that keeps two equal lines apart."""
+    shown = discord.ui.View(timeout=None)
+    for row, line in enumerate(buttons):
+        for column, button in enumerate(line):
+            label, custom_id = clip(button.label, _LABEL_CHARS), f"{row}{column}:{button.line}"
+            shown.add_item(discord.ui.Button(label=label, custom_id=custom_id, row=row))
+    shown.stop()  # or discord.py would keep it in memory for ever
+    return shown if buttons else discord.utils.MISSING
+
+
+def command(interaction: discord.Interaction) -> Command:
+    data: dict[str, Any] = dict(interaction.data or {})
+    if pressed := interaction.type is discord.InteractionType.component:
+        line = data["custom_id"].partition(":")[2]
+    else:
+        line = " ".join([data["name"], *(option["value"] for option in data.get("options", ()))])
+    if interaction.guild_id:
+        chat = events.server_chat(interaction.channel_id, interaction.guild_id)
+    else:
+        chat = events.direct_chat(interaction.user.id)
+    return Command(
+        key=f"interaction:{interaction.id}",
+        chat=chat,
+        sender=events.sender(interaction.user, str(interaction.locale.value)),
+        line=line,
+        pressed=pressed,
+        handle=str(interaction.id),
+    )

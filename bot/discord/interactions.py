@@ -1,0 +1,109 @@
+"""Interactions that can still be answered. Their tokens live only here, in memory."""
+
+import asyncio
+import logging
+from collections import Counter
+from dataclasses import dataclass, field
+
+import discord
+
+from bot.discord import content, controls
+from bot.discord.attempts import FAILURES, Gone, attempt
+from core.protocol import Outgoing, UnknownOutcome
+
+log = logging.getLogger(__name__)
+
+_NOT_STORED = "I couldn't save that just now, so nothing was done. Please try again in a minute."
+_MOST_DOUBTFUL_SENDS = 2
+
+
+@dataclass
+class _Exchange:
+    interaction: discord.Interaction
+    deferred: asyncio.Event = field(default_factory=asyncio.Event)
+    first: str | None = None  # the nonce of the message that takes the place of "thinking"
+    sent: dict[str, str] = field(default_factory=dict)  # message ids by nonce
+    doubtful: Counter[str] = field(default_factory=Counter)  # unknown outcomes by nonce
+
+    @property
+    def private(self) -> bool:
+        return self.interaction.guild_id is not None
+
+
+class Interactions:
+    def __init__(self) -> None:
+        self._open: dict[str, _Exchange] = {}
+
+    async def defer(self, handle: str, interaction: discord.Interaction) -> None:
+        """Shows that she is thinking, which Discord wants within 3 seconds."""
+        if handle in self._open:
+            return
+        self._forget_lapsed()
+        exchange = self._open[handle] = _Exchange(interaction)
+        try:
+            async with attempt(seconds=5):
+                await interaction.response.defer(thinking=True, ephemeral=exchange.private)
+        except FAILURES as error:
+            log.warning("Could not acknowledge a command: %s", error)
+        finally:
+            exchange.deferred.set()
+
+    async def answer(self, message: Outgoing) -> str | None:
+        """The new message's id, or None if it has no handle that is still good."""
+        exchange = self._open.get(message.handle or "")
+        if not exchange:
+            return None
+        await exchange.deferred.wait()
+        if message.nonce not in exchange.sent:
+            exchange.first = exchange.first or message.nonce
+            send = _replace_thinking if exchange.first == message.nonce else _follow_up
+            try:
+                exchange.sent[message.nonce] = str((await send(exchange, message)).id)
+            except Gone:
+                return None
+        return exchange.sent[message.nonce]
+
+    async def decline(self, handle: str) -> bool:
+        """Tells the sender that their command was not stored. False if they could not be told."""
+        if not (exchange := self._open.get(handle)):
+            return False
+        await exchange.deferred.wait()
+        try:
+            async with attempt():
+                await exchange.interaction.edit_original_response(content=_NOT_STORED)
+        except FAILURES:
+            return False
+        return True
+
+    def _forget_lapsed(self) -> None:
+        while self._open and self._open[oldest := next(iter(self._open))].interaction.is_expired():
+            del self._open[oldest]
+
+
+async def _replace_thinking(exchange: _Exchange, message: Outgoing) -> discord.Message:
+    """An edit, so any number of attempts leave one message."""
+    async with attempt():
+        return await exchange.interaction.edit_original_response(
+            content=content.text(message),
+            attachments=content.files(message),
+            view=controls.view(message.buttons),
+        )
+
+
+async def _follow_up(exchange: _Exchange, message: Outgoing) -> discord.Message:
+    """Discord takes no nonce here, so a message that may have arrived is repeated only once."""
+    if exchange.doubtful[message.nonce] >= _MOST_DOUBTFUL_SENDS:
+        raise UnknownOutcome("This follow-up may have arrived already")
+    try:
+        async with attempt():
+            return await exchange.interaction.followup.send(
+                content.text(message),
+                files=content.files(message),
+                view=controls.view(message.buttons),
+                ephemeral=exchange.private,
+                suppress_embeds=not message.preview,
+                wait=True,
+            )
+    except UnknownOutcome:
+        exchange.doubtful[message.nonce] += 1
+        raise

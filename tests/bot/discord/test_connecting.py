@@ -1,0 +1,60 @@
+import asyncio
+
+import discord
+import pytest
+from yarl import URL
+
+from bot.discord.platform import DiscordPlatform
+from core import config
+from core.text import Problem
+from tests.wire.discord import Fault
+
+
+async def test_connecting_waits_out_an_outage_and_yields_an_invitation(server, settings):
+    server.fail("me", Fault(503), Fault("drop"), Fault(502))
+    server.fail("application", Fault(500))
+    platform = DiscordPlatform(settings)
+    await platform.connect()
+    query = URL(platform.invite_url).query
+    await platform.close()
+    granted = {name for name, on in discord.Permissions(int(query["permissions"])) if on}
+    assert query["client_id"] == server.her["id"]
+    assert granted == {
+        "read_messages",
+        "read_message_history",
+        "send_messages",
+        "send_messages_in_threads",
+    }
+    assert server.gateway.identified == 0
+
+
+@pytest.mark.parametrize(("key", "named"), [("token", "discord.token"), ("api_url", "api_url")])
+async def test_a_wrong_setting_is_named_and_not_quoted(server, settings, key, named):
+    values = {"token": server.token, "api_url": settings.api_url}
+    values[key] += "mistake"
+    platform = DiscordPlatform(config.Discord(**values, gateway_url=settings.gateway_url))
+    with pytest.raises(Problem, match=named) as raised:
+        await platform.connect()
+    await platform.close()
+    assert "mistake" not in str(raised.value)
+
+
+async def test_a_token_revoked_later_ends_listening_with_the_mend(server, settings, door):
+    platform = DiscordPlatform(settings)
+    await platform.connect()
+    listening = asyncio.create_task(platform.listen(door))
+    await server.ready()
+    server.token = "another"
+    server.gateway.drop()
+    with pytest.raises(Problem, match=r"discord\.token"):
+        await listening
+    await platform.close()
+
+
+async def test_commands_are_registered_despite_a_failure(running, server):
+    server.fail("register", Fault(500))
+    async with running():
+        options = {name: command["options"] for name, command in server.commands.items()}
+    assert options["ask"] == []
+    assert [c["value"] for c in options["curiosity"][0]["choices"]] == ["off", "gentle", "chatty"]
+    assert not options["place"][0]["required"]
