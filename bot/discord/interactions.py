@@ -2,19 +2,17 @@
 
 import asyncio
 import logging
-from collections import Counter
 from dataclasses import dataclass, field
 
 import discord
 
 from bot.discord import content, controls
 from bot.discord.attempts import FAILURES, Gone, attempt
-from core.protocol import Outgoing, UnknownOutcome
+from core.protocol import Outgoing
 
 log = logging.getLogger(__name__)
 
 _NOT_STORED = "I couldn't save that just now, so nothing was done. Please try again in a minute."
-_MOST_DOUBTFUL_SENDS = 2
 
 
 @dataclass
@@ -22,8 +20,6 @@ class _Exchange:
     interaction: discord.Interaction
     deferred: asyncio.Event = field(default_factory=asyncio.Event)
     first: str | None = None  # the nonce of the message that takes the place of "thinking"
-    sent: dict[str, str] = field(default_factory=dict)  # message ids by nonce
-    doubtful: Counter[str] = field(default_factory=Counter)  # unknown outcomes by nonce
 
     @property
     def private(self) -> bool:
@@ -54,14 +50,12 @@ class Interactions:
         if not exchange:
             return None
         await exchange.deferred.wait()
-        if message.nonce not in exchange.sent:
-            exchange.first = exchange.first or message.nonce
-            send = _replace_thinking if exchange.first == message.nonce else _follow_up
-            try:
-                exchange.sent[message.nonce] = str((await send(exchange, message)).id)
-            except Gone:
-                return None
-        return exchange.sent[message.nonce]
+        exchange.first = exchange.first or message.nonce
+        send = _replace_thinking if exchange.first == message.nonce else _follow_up
+        try:
+            return str((await send(exchange, message)).id)
+        except Gone:
+            return None
 
     async def decline(self, handle: str) -> bool:
         """Tells the sender that their command was not stored. False if they could not be told."""
@@ -91,19 +85,13 @@ async def _replace_thinking(exchange: _Exchange, message: Outgoing) -> discord.M
 
 
 async def _follow_up(exchange: _Exchange, message: Outgoing) -> discord.Message:
-    """Discord takes no nonce here, so a message that may have arrived is repeated only once."""
-    if exchange.doubtful[message.nonce] >= _MOST_DOUBTFUL_SENDS:
-        raise UnknownOutcome("This follow-up may have arrived already")
-    try:
-        async with attempt():
-            return await exchange.interaction.followup.send(
-                content.text(message),
-                files=content.files(message),
-                view=controls.view(message.buttons),
-                ephemeral=exchange.private,
-                suppress_embeds=not message.preview,
-                wait=True,
-            )
-    except UnknownOutcome:
-        exchange.doubtful[message.nonce] += 1
-        raise
+    """Discord takes no nonce here, so a repeat after an unknown outcome may show twice."""
+    async with attempt():
+        return await exchange.interaction.followup.send(
+            content.text(message),
+            files=content.files(message),
+            view=controls.view(message.buttons),
+            ephemeral=exchange.private,
+            suppress_embeds=not message.preview,
+            wait=True,
+        )

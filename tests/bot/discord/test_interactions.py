@@ -75,15 +75,14 @@ async def test_a_first_answer_of_unknown_fate_is_never_doubled(platform, server,
     assert [await platform.send(first)] == [message.id for message in server.sent]
 
 
-async def test_a_follow_up_of_unknown_fate_is_repeated_only_once(platform, server, heard):
+async def test_a_follow_up_of_unknown_fate_is_not_quietly_repeated(platform, server, heard):
     server.slash(7, "ask")
     [command] = await heard(1)
     await platform.send(answer(command))
-    server.fail("follow_up", Fault(500, late=True), Fault("drop", late=True))
-    for _ in range(4):
-        with pytest.raises(UnknownOutcome):
-            await platform.send(answer(command, 2))
-    assert [message.text for message in server.sent] == ["part 1", "part 2", "part 2"]
+    server.fail("follow_up", Fault(500, late=True))
+    with pytest.raises(UnknownOutcome):
+        await platform.send(answer(command, 2))
+    assert [message.text for message in server.sent] == ["part 1", "part 2"]
 
 
 async def test_a_command_that_can_not_be_stored_is_declined(platform, server, door, heard):
