@@ -1,5 +1,6 @@
 """When a person tends to be around, learned from the times of their visits."""
 
+from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 from functools import cached_property
@@ -29,15 +30,13 @@ class Habit:
         """`visits` are Unix times, oldest first."""
         local = [datetime.fromtimestamp(visit, zone) for visit in visits]
         self._visits, self._zone = visits, zone
-        self._counts = [0] * SLOTS
-        for visit in local:
-            self._counts[_slot(visit)] += 1
+        self._counts = Counter(map(_slot, local))
         self.learned = len({visit.date() for visit in local}) >= LEARNED_DAYS
 
     def hours(self) -> list[float]:
         """Each local hour's share of their own visits; all zero if there are none."""
         total = len(self._visits) or 1
-        return [sum(self._counts[slot : slot + 2]) / total for slot in range(0, SLOTS, 2)]
+        return [(self._counts[2 * hour] + self._counts[2 * hour + 1]) / total for hour in range(24)]
 
     def promise(self, at: datetime) -> float:
         """How likely they are to come soon after `at`, against 1 for anyone's ordinary hour."""
@@ -56,7 +55,7 @@ class Habit:
     @cached_property
     def _own(self) -> list[float]:
         near = [0.0] * SLOTS
-        for slot, count in enumerate(self._counts):
+        for slot, count in self._counts.items():
             for step, weight in SPREAD.items():
                 near[(slot + step) % SLOTS] += count * weight
         scale = PEAK / (max(near) + DOUBT)
