@@ -5,7 +5,7 @@ from random import Random
 
 from core.topics.catalogue import ALWAYS_READY, Standing
 
-TWO_TOPICS = 0.5  # the chance, while there is plenty to choose from
+TWO_TOPICS = 0.4  # the chance, while there is plenty to choose from
 
 
 def rank(standings: Sequence[Standing], rng: Random) -> list[Standing]:

@@ -29,7 +29,9 @@ _STATES: dict[str, State | None] = {
     "reset": None,
 }
 _HEADING = re.compile(r"#+([^\[\]]+)((?:\[[^\[\]]*\] ?){1,2})#*")
-_MEANT_AS_HEADING = re.compile(rf"###|#.*\[|.*\[ ?(?:{'|'.join((*_KINDS, *_STATES))}) ?\]", re.I)
+_MEANT_AS_HEADING = re.compile(
+    rf"###|#.*\[|.*\[ ?(?:{'|'.join((*_KINDS, *_STATES))}) ?\]", re.IGNORECASE
+)
 _AS_SENT = "<!-- As sent: "
 
 

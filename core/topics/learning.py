@@ -13,14 +13,14 @@ from core.topics.evidence import Evidence, History, gather
 
 BAN = timedelta(days=14)
 DISLIKED = 0.1  # the weight once the ban is over
-PREFERRED = 6.0  # the weight of a topic that is surely liked
+PREFERRED = 12.0  # the weight of a topic that is surely liked
 WEIGHTS = {"normal": (DISLIKED, 1.5), "preferred": (1.5, PREFERRED)}  # the least and the most
-KEENNESS = 1.5  # the power of the odds on "liked" that a weight follows
-RESTS = (0.25, 0.6)  # what is left of the weight of a topic in the last surprise, and before it
+KEENNESS = 3  # the power of the odds on "liked" that a weight follows
+RESTS = (0.3, 0.7)  # what is left of the weight of a topic in the last surprise, and before it
 
 LIKES = 0.15  # leanings at which a state begins
 DISLIKES = -0.25
-SURELY_DISLIKES = -0.6  # less than this lapses with the ban: it may have been the other topic
+SURELY_DISLIKES = -0.5  # a milder one lapses with the ban: it may have been the other topic
 PASSED_OVER_TIMES = 5
 PASSED_OVER_BY_CHANCE = 0.02
 
@@ -95,7 +95,7 @@ def weigh(verdict: Verdict, odds: taste.Odds, now: datetime) -> float:
     least, most = WEIGHTS[verdict.state]
     if odds.liked >= odds.unwanted * most:
         return most
-    return min(max(float((odds.liked / odds.unwanted) ** KEENNESS), least), most)
+    return min(max((odds.liked / odds.unwanted) ** KEENNESS, least), most)
 
 
 def rest(name: str, recent: Sequence[Sequence[str]]) -> float:

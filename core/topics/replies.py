@@ -27,7 +27,7 @@ _THAT_IS = r"(?:(?:this|that)(?: is| was|'s)|(?:these|those) are)"
 # Cues that stand alone, and cues that need an object. The first that matches decides.
 _ALONE = (
     (rf"{_NOT} stop|keep (?:them|these|those|'?em) coming|(?:tell |send )?more", True),
-    (rf"stop|no more|{_NOT} (?:interested|a fan)|(?:{_THAT_IS} )?boring", False),
+    (rf"stop|no more|{_NOT} (?:interested|a fan)|{_THAT_IS} boring", False),
     (rf"{_THAT_IS} not {_PRAISE}|not (?:interesting|useful|helpful)", False),
     (rf"(?:{_THAT_IS}|how) (?:{_PRAISE}|amazing|awesome|wonderful)|fascinating", True),
     (r"(?:this|that) made my day", True),

@@ -46,7 +46,7 @@ PRIOR = Odds(0.3, 0.4, 0.3)
 
 # Both by whether it was in favour.
 _REACTION = {True: Odds(0.08, 0.3, 1), False: Odds(1, 0.15, 0.08)}
-_WISH = {True: Odds(0.01, 0.05, 1), False: Odds(1, 0.05, 0.01)}
+_WISH = {True: Odds(0.02, 0.1, 1), False: Odds(1, 0.05, 0.01)}
 
 _Ballot = tuple[tuple[str, ...], tuple[str, ...], bool]  # topics, those it counts for, in favour
 

@@ -1,0 +1,29 @@
+from collections import Counter
+from itertools import chain
+from random import Random
+
+from core.topics import preferences
+from core.topics.choice import allows, how_many, rank
+
+
+def test_shares_follow_the_states(ada):
+    for name, state in {"tips": "preferred", "news": "mute", "quote": "dislike"}.items():
+        ada.do(preferences.override, name, state)
+    ada.get("history")
+    ada.wait(15)
+    standings, rng = ada.standings(), Random(1)
+    orders = [[topic.name for topic in rank(standings, rng)] for _ in range(5000)]
+    first, anywhere = Counter(order[0] for order in orders), Counter(chain(*orders[:500]))
+    assert first["tips"] > first["health"] > first["history"] > 0
+    assert 0 < first["quote"] < first["health"] / 6
+    assert anywhere["quote"] < 10  # so it never fills in for topics with nothing to say
+    assert anywhere["news"] == anywhere["greeting"] == 0
+    assert {how_many(standings, rng) for _ in range(50)} == {1, 2}
+
+
+def test_a_muted_or_newly_disliked_interaction_is_left_out(ada):
+    rng = Random(1)
+    assert allows(ada.standings(), "greeting", rng)
+    for state in ("mute", "dislike"):
+        ada.do(preferences.override, "greeting", state)
+        assert not allows(ada.standings(), "greeting", rng)
