@@ -22,7 +22,7 @@ from zoneinfo import ZoneInfo
 from core.config import Defaults, Pacing
 from core.outreach.gate import Terms, hold, replan_if_stale
 from core.outreach.pace import Pace
-from core.outreach.quiet import Days
+from core.days import Days
 from core.protocol import Kind
 
 DEFAULTS, PACING = Defaults(), Pacing()

@@ -188,7 +188,6 @@ class Limits:
     text: int  # UTF-16 units in one message, as `Platform.measure` counts them
     file_bytes: int
     per_second: float
-    nonce_seconds: float = 0  # for how long the platform drops a second message with one nonce
 
 
 @dataclass(frozen=True)
@@ -211,7 +210,7 @@ class Door(Protocol):
         """Stores the events. Acknowledge them only once this returns; if it raises, try again."""
 
     async def cursors(self, platform: str) -> dict[str, str]:
-        """By user id, the id of the last message accepted in each direct chat that has one."""
+        """By user id, the `message_id` or `handle` that was last accepted in each direct chat."""
 
 
 class Platform(Protocol):

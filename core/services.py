@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from random import Random
 from typing import Any, TypeVar
 
@@ -26,6 +26,7 @@ from core.text import Problem, moment
 T = TypeVar("T")
 
 NOBODY = 0  # the key of the lane that writes to strangers
+AWAITED_FOR = timedelta(minutes=10)
 
 
 @dataclass
@@ -108,6 +109,11 @@ class Visit:
         row = outbox.queue(self.db, self.person.id, to, text, self.now, buttons, **details)
         self.wake(Lane.SEND)
         return row
+
+    def expect(self, what: str, within: timedelta = AWAITED_FOR) -> None:
+        """Holds `what` for the next message or button of the account that she is answering."""
+        account = self.account or self.db.get_one(Account, self.person.home)
+        account.awaiting, account.awaiting_until = what, self.now + within
 
     def wake(self, lane: Lane) -> None:
         self.services.lanes.wake(lane, self.person.id)

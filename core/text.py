@@ -74,3 +74,8 @@ def looks_english(text: str) -> bool:
 def plain(text: str) -> str:
     """Lower case, with straight apostrophes and single spaces: the form that patterns expect."""
     return " ".join(text.casefold().replace("’", "'").split())
+
+
+def asks(text: str) -> bool:
+    """Whether it has a question mark. In Greek that is a semicolon, and Japanese may do without."""
+    return re.search(r"[?？؟\u037e]|[α-ωά-ώ];|か。?$", text) is not None

@@ -1,15 +1,40 @@
 import os
+import uuid
+from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
-from sqlmodel import SQLModel
+from sqlalchemy import make_url
+from sqlalchemy.ext.asyncio import create_async_engine
 
-from core.store.engine import create_engine
-from core.store.transactions import Store
+from core.clock import SystemClock
+from core.store.opening import open_store
+from tests.world import World
 
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("quick")
+
+# With this set to a server's address, every test that stores anything does so on PostgreSQL.
+POSTGRES = os.environ.get("TEST_POSTGRES_URL")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "database_url" in item.fixturenames:
+            item.add_marker("storage")
+        if item.get_closest_marker("sqlite" if POSTGRES else "postgres"):
+            item.add_marker(pytest.mark.skip(reason="it is about the other database"))
+
+
+@pytest.fixture(autouse=True)
+def _own_home(tmp_path, monkeypatch):
+    """No test sees the config, data or keys of whoever runs it."""
+    for name in list(os.environ):
+        if name.startswith("KAYLEY_") or name.endswith(("_BOT_TOKEN", "_API_KEY")):
+            monkeypatch.delenv(name)
+    for name in ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"):
+        monkeypatch.setenv(name, str(tmp_path / "home"))
 
 
 @pytest.fixture
@@ -21,15 +46,49 @@ def shared_data():
     return folder
 
 
-@pytest.fixture
-async def store(tmp_path):
-    import core.delivery.conversation
-    import core.people.tables  # noqa: F401
+@asynccontextmanager
+async def scratch_database(folder):
+    name = f"kayley_{uuid.uuid4().hex}"
+    if not POSTGRES:
+        yield f"sqlite+aiosqlite:///{folder}/{name}.db"
+        return
+    server = create_async_engine(POSTGRES, isolation_level="AUTOCOMMIT")
+    async with server.connect() as connection:
+        await connection.exec_driver_sql(f"CREATE DATABASE {name}")
+        try:
+            yield make_url(POSTGRES).set(database=name).render_as_string(hide_password=False)
+        finally:
+            await connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
+    await server.dispose()
 
-    engine = create_engine(f"sqlite+aiosqlite:///{tmp_path}/kayley.db")
-    writer = await engine.connect()
-    await writer.run_sync(SQLModel.metadata.create_all)
-    await writer.commit()
-    store = Store(engine, writer)
+
+@pytest.fixture
+async def database_url(tmp_path):
+    async with scratch_database(tmp_path) as url:
+        yield url
+
+
+@pytest.fixture
+async def store(database_url):
+    store = await open_store(database_url, SystemClock())
     yield store
     await store.close()
+
+
+@pytest.fixture
+async def make_world(database_url, caplog):
+    """Starts a `World` with the given options. A lane that raises fails the test."""
+    async with AsyncExitStack() as stack:
+        yield lambda **options: stack.enter_async_context(World(database_url, **options).running())
+    failures = [r for r in caplog.get_records("call") if r.name == "core.lanes"]
+    assert not failures, failures[0].exc_text
+
+
+@pytest.fixture
+async def world(make_world):
+    return await make_world()
+
+
+@pytest.fixture
+async def ann(world):
+    return await world.person(101)

@@ -32,7 +32,7 @@ class DiscordPlatform:
 
     name = events.PLATFORM
     # Discord allows 50 requests a second of all kinds, and keeps a nonce for "a few minutes".
-    limits = Limits(text=2000, file_bytes=10 * MB, per_second=40, nonce_seconds=120)
+    limits = Limits(text=2000, file_bytes=10 * MB, per_second=40)
 
     def __init__(self, settings: config.Discord) -> None:
         Route.BASE = settings.api_url

@@ -58,7 +58,9 @@ class Session:
         """Deals with one line, and returns once she has finished with it."""
         try:
             if line := line.strip():
-                await self._deliver(await self._event(line))
+                await self._deliver(event := await self._event(line))
+                if isinstance(event, Reaction):
+                    self.terminal.narrate("She learns in silence; /topics shows what.")
         except Problem as problem:
             self.terminal.remark(str(problem))
         if line.lower().split()[:1] == ["/help"]:

@@ -36,7 +36,8 @@ def add_notices(visit: Visit) -> None:
     """What may have to follow an answer."""
     person, now = visit.person, visit.now
     began = person.conversation_began_at or now
-    if now - max(began, person.told_at("ai") or began) >= AI_NOTICE_EVERY:
+    talked_for = (person.last_message_at or now) - max(began, person.told_at("ai") or began)
+    if talked_for >= AI_NOTICE_EVERY:
         person.note_told("ai", now)
         visit.say("We've been talking for a good while, so a small reminder: I'm an AI.")
     asked = None if person.timezone else person.told_at("zone")

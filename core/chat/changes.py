@@ -13,7 +13,6 @@ from core.curiosity.questions import Status
 from core.delivery.conversation import Turn
 from core.idle import storyline
 from core.memory import facts
-from core.memory.overlap import share_in
 from core.privacy import forget
 from core.protocol import Button, Chat, Kind
 from core.reminders import reminders
@@ -79,7 +78,6 @@ def _answered(visit: Visit, context: Context, claim: Answered, text: str) -> Non
     if question is None:
         return
     linked = [said for said in context.new if said.question_id]
-    summary = claim.summary if share_in(claim.summary, f"{question.text} {text}") >= 0.3 else ""
     if not linked:  # an unthreaded message answers only what is open, and only on the model's word
         is_open = question.status == Status.ASKED
         shown = any(known.id == question.id for known in context.open_questions)
@@ -94,8 +92,8 @@ def _answered(visit: Visit, context: Context, claim: Answered, text: str) -> Non
         return  # a native reply has settled which question this is about
     elif claim.outcome != "answered" and len(text) <= 60 and not looks_english(text):
         answers.take_back(visit, question, claim.outcome, text)
-    if summary and claim.outcome == "answered" and question.status == Status.ANSWERED:
-        answers.summarise(visit, question, summary)
+    if claim.summary and claim.outcome == "answered" and question.status == Status.ANSWERED:
+        answers.summarise(visit, question, claim.summary)
 
 
 def _remember(visit: Visit, answer: TurnAnswer, turn_id: int) -> None:

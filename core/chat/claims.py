@@ -37,6 +37,7 @@ def credible(answer: TurnAnswer, context: Context, text: str) -> TurnAnswer:
                 for wish in answer.topics
                 if holds("topics", wish.quote) and _named(wish, context, text)
             ],
+            "answered": None if overdone or _ungrounded(answer, context, text) else answer.answered,
             "crisis": answer.crisis if holds("crisis", answer.crisis) else "",
             "advice": answer.advice if share_in(answer.advice, text) >= 0.3 else "",
         }
@@ -56,6 +57,13 @@ def _grounded(fact: NewFact, context: Context, text: str) -> bool:
     invented_link = any(link not in text for link in LINK.findall(fact.text))
     from_them = share_in(fact.text, text) > 0 and share_in(fact.text, f"{asked} {text}") >= 0.3
     return from_them and not invented_link and not fact.text.rstrip().endswith("?")
+
+
+def _ungrounded(answer: TurnAnswer, context: Context, text: str) -> bool:
+    """Whether an answer's summary has nothing to do with the question or with their words."""
+    summary = answer.answered.summary if answer.answered else ""
+    asked = [*(q.text for q in context.open_questions), *(s.quote or "" for s in context.new)]
+    return bool(summary) and share_in(summary, " ".join([*asked, text])) < 0.2
 
 
 def _replacing(fact: NewFact, context: Context, text: str) -> NewFact:

@@ -15,7 +15,7 @@ from core.lanes import Lane
 from core.limits import ATTACHMENT_BYTES, MESSAGE_CHARS
 from core.llm.errors import BadAnswer, BudgetSpent, Unavailable
 from core.llm.prompt import Media
-from core.outreach.quiet import Days
+from core.days import Days
 from core.protocol import LOCAL, Attachment, Chat, Kind, Message
 from core.services import Errand, Services, Step, Visit
 from core.text import Problem, clip

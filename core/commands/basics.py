@@ -30,10 +30,10 @@ def start(visit: Visit, _: str) -> None:
         visit.audit("started")
     person.started = True
     text, details = introduction(visit), {}
-    if person.place is None and visit.account:
+    if person.place is None:
         why = "the weather" if person.timezone else "your time zone and the weather"
         text += f"\n\nWhich city are you in? It tells me {why}."
-        visit.account.expect("place", visit.now + CITY_WITHIN)
+        visit.expect("place", CITY_WITHIN)
     if visit.origin and not visit.origin.direct:
         details = {"handle": None}
         visit.say(

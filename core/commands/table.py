@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
 from typing import TypeVar
 
 from core.protocol import Button, Buttons, CommandInfo
@@ -15,7 +14,6 @@ Handler = Callable[[Visit, str], Errand | None]
 H = TypeVar("H", bound=Handler)
 S = TypeVar("S", bound=str)
 
-AWAITED_FOR = timedelta(minutes=10)
 
 
 class Usage(Problem):
@@ -91,6 +89,5 @@ def choice_buttons(name: str, choices: Sequence[str]) -> Buttons:
 
 def await_message(visit: Visit, what: str, request: str, *buttons: Button) -> None:
     """Makes a request, and holds `what` for this account's next message or button."""
-    if visit.account:
-        visit.account.expect(what, visit.now + AWAITED_FOR)
+    visit.expect(what)
     visit.say(request, [[*buttons, Button("Cancel", "cancel")]])

@@ -49,7 +49,7 @@ class Question(Row, table=True):
 
 def get(visit: Visit, question_id: int | None) -> Question | None:
     """The question, if it is this person's."""
-    question = visit.db.get(Question, question_id) if question_id else None
+    question = visit.db.get(Question, question_id) if 0 < (question_id or 0) < 2**31 else None
     return question if question and question.person_id == visit.person.id else None
 
 

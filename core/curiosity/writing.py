@@ -14,7 +14,7 @@ from core.memory.facts import Fact
 from core.memory.overlap import alike
 from core.memory.portrait import Portrait, joined, section
 from core.services import Services, Visit
-from core.text import LINK, clip, data_file
+from core.text import LINK, asks, clip, data_file
 
 WORDS = data_file("core.curiosity", "prompts.toml")
 EARLIER_SHOWN = 30
@@ -40,8 +40,7 @@ def earlier(visit: Visit) -> Sequence[str]:
 
 
 def is_question(text: str) -> bool:
-    asks = any(mark in text for mark in "?？؟;")
-    return asks and 8 <= len(text) <= 400 and not LINK.search(text)
+    return asks(text) and 8 <= len(text) <= 400 and not LINK.search(text)
 
 
 async def write(services: Services, portrait: Portrait, before: Sequence[str]) -> Draft:

@@ -67,5 +67,5 @@ class Admission:
 
 
 def _advance_cursor(account: Account, event: Event) -> None:
-    if isinstance(event, Message | Command) and event.chat.direct and event.message_id:
-        account.cursor = event.message_id
+    if isinstance(event, Message | Command) and event.chat.direct:
+        account.cursor = event.message_id or getattr(event, "handle", None) or account.cursor

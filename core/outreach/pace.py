@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from pydantic import BaseModel, Field
 
 from core.outreach.habit import Habit
-from core.outreach.quiet import Days
+from core.days import Days
 from core.protocol import Kind
 
 VISITS_KEPT = 64

@@ -10,7 +10,7 @@ from io import BytesIO
 from PIL import Image, ImageDraw, ImageFont
 
 from core.clock import QuietHours
-from core.outreach.quiet import is_quiet
+from core.days import is_quiet
 from core.text import clip, counted
 
 Topic = tuple[str, str, float]  # name, state, weight

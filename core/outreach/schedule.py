@@ -9,7 +9,7 @@ from core.clock import QuietHours
 from core.config import Frequency, Pacing
 from core.outreach import timing
 from core.outreach.pace import LONG_AGO, Pace, latest
-from core.outreach.quiet import DAY, Days
+from core.days import DAY, Days
 from core.outreach.timing import Moment, Window
 from core.protocol import Kind
 

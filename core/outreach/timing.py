@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 from random import Random
 
 from core.outreach.habit import Habit
-from core.outreach.quiet import DAY, Days
+from core.days import DAY, Days
 
 STEP = timedelta(minutes=30)
 JITTER = 1 / 21  # of a window's length: 20 minutes at the normal frequency

@@ -82,9 +82,6 @@ class Account(SQLModel, table=True):
     def chat(self) -> Chat:
         return direct_chat(self.key)
 
-    def expect(self, what: str, until: datetime) -> None:
-        self.awaiting, self.awaiting_until = what, until
-
     def take_awaited(self, now: datetime) -> str:
         """What she was waiting for, if it still holds. Taking it ends the wait."""
         if self.awaiting is None or self.awaiting_until is None:

@@ -22,7 +22,6 @@ from core.reminders.reminders import Reminder
 from core.services import Visit
 from core.text import clip, counted, listed
 
-CONFIRM_WITHIN = timedelta(minutes=10)
 MOST_AT_ONCE = 200
 NOTHING = "I have nothing like that to forget."
 
@@ -61,12 +60,12 @@ def mentioning(visit: Visit, words: str) -> list[int]:
 def offer(visit: Visit, turn_ids: Sequence[int]) -> None:
     """Shows what would go, and waits for a yes: she is guessing at what they meant."""
     turns = _turns(visit, turn_ids)
-    if not turns or visit.account is None:
+    if not turns:
         visit.say(NOTHING)
         return
     shown = [f"• {clip(turn.text, 100)}" for turn in turns[:5]]
     ids = " ".join(str(turn.id) for turn in turns)
-    visit.account.expect(f"forget {ids}", visit.now + CONFIRM_WITHIN)
+    visit.expect(f"forget {ids}")
     question = f"Shall I forget {counted(len(turns), 'message')}, and all that came of it?"
     choices = [Button("Forget it", "memory confirm"), Button("Keep it", "cancel")]
     visit.say("\n".join([question, *shown]), [choices])

@@ -5,7 +5,7 @@ import os
 import sqlite3
 import subprocess
 from contextlib import closing
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import platformdirs
@@ -16,6 +16,7 @@ from core.store.engine import sqlite_path
 from core.text import Problem
 
 AUTOMATIC = "automatic-"
+STAMP = "%Y%m%d-%H%M%S"
 
 
 def folder(url: str) -> Path:
@@ -24,7 +25,7 @@ def folder(url: str) -> Path:
 
 
 def default_name(url: str, now: datetime) -> str:
-    return f"kayley-{now:%Y%m%d-%H%M%S}.{'db' if sqlite_path(url) else 'dump'}"
+    return f"kayley-{now:{STAMP}}.{'db' if sqlite_path(url) else 'dump'}"
 
 
 def write(url: str, target: Path) -> None:
@@ -59,8 +60,9 @@ async def before_migration(url: str, revision: str, now: datetime) -> None:
 
 def drop_old(url: str, now: datetime) -> None:
     """Deletes automatic backups whose time is up. The operator's own are left alone."""
-    for path in folder(url).glob(f"{AUTOMATIC}*"):
-        if now - datetime.fromtimestamp(path.stat().st_mtime, UTC) >= timedelta(days=BACKUP_DAYS):
+    for path in folder(url).glob(f"{AUTOMATIC}*-kayley-????????-??????.*"):
+        taken = datetime.strptime(path.name.split("kayley-")[-1][:15] + "Z", f"{STAMP}%z")
+        if now - taken >= timedelta(days=BACKUP_DAYS):
             path.unlink()
 
 

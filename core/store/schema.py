@@ -6,6 +6,7 @@ from sqlalchemy import Connection, inspect, text
 
 from core.text import Problem
 
+SCRIPTS = "migrations:."
 # Read from the file names, such as 0001_first.py, which spares most starts importing Alembic.
 REVISIONS = sorted(
     script.name.partition("_")[0]
@@ -34,7 +35,7 @@ def upgrade(connection: Connection) -> None:
     from alembic.config import Config
 
     config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", "migrations:.")
+    config.set_main_option("script_location", SCRIPTS)
     if connection.dialect.name == "sqlite":
         # Rebuilding a table must not set off its cascades, and the driver begins nothing for DDL.
         connection.exec_driver_sql("PRAGMA foreign_keys=OFF")

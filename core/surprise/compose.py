@@ -15,6 +15,7 @@ from core.text import Problem
 from core.topics import choice
 from core.topics.preferences import Standing, standings
 
+FRAMES = ("greeting", "time-care")
 ASIDE = "aside"  # something from her idle life: it takes a slot, but is no topic to learn about
 
 
@@ -40,7 +41,7 @@ async def compose(
     else:
         chosen = await _choose(brief, 1 if aside else choice.how_many(brief.topics, brief.rng))
     middle = [material for _, material in chosen] + ([aside] if aside else [])
-    parts = _shape(brief, middle, wanted.name if wanted else None)
+    parts = _shape(brief, middle, wanted.name if wanted else "")
     texts = await writing.word(model, brief.portrait, parts)
     lines = [
         f"{text}\n{part.link}" if part.link else text
@@ -87,17 +88,15 @@ async def _choose(brief: Brief, count: int) -> list[tuple[Standing, Material]]:
     return fresh or repeats[:1]
 
 
-def _shape(brief: Brief, middle: Sequence[Material], wanted: str | None) -> list[Material]:
+def _shape(brief: Brief, middle: Sequence[Material], wanted: str) -> list[Material]:
     """Greeting or time-care, the middle, check-in; or check-in, the middle, time-care."""
-    frames = [
-        name for name in ("greeting", "time-care") if choice.allows(brief.topics, name, brief.rng)
-    ]
-    if wanted in ("greeting", "time-care"):
-        frames = [wanted]
+    frames = [t for t in brief.topics if t.name in FRAMES and t.state != "mute"]
     check_in = materials.check_in(brief)
-    if not frames:  # they turned both down, which outranks the shape
+    if not frames:  # they muted both, which outranks the shape
         return [*middle, check_in]
-    frame = materials.for_the_hour(brief, brief.rng.choice(frames))
+    weights = [max(topic.weight, 1e-9) for topic in frames]
+    name = wanted if wanted in FRAMES else brief.rng.choices(frames, weights)[0].name
+    frame = materials.for_the_hour(brief, name)
     if frame.topic == "time-care" and brief.rng.random() < 0.5:
         return [check_in, *middle, frame]
     return [frame, *middle, check_in]

@@ -9,7 +9,7 @@ from core.llm.prompt import Answer
 from core.memory.overlap import share_in
 from core.memory.portrait import Portrait, section
 from core.surprise.materials import Material
-from core.text import LINK, data_file, looks_english
+from core.text import LINK, asks, data_file, looks_english
 
 WORDS = data_file("core.surprise", "prompts.toml")
 CHATTY = ("greeting", "time-care", "check-in")  # these carry no facts, so she may say anything
@@ -20,7 +20,7 @@ class Parts(Answer):
 
 
 async def word(model: Model, portrait: Portrait, materials: Sequence[Material]) -> list[str]:
-    """One text for each material: the model's if they all hold up, else the built-in wording."""
+    """One text for each material: the model's where it holds up, else the built-in wording."""
     built_in = [material.text for material in materials]
     if not model.configured:
         return built_in
@@ -32,19 +32,24 @@ async def word(model: Model, portrait: Portrait, materials: Sequence[Material]) 
     except ModelError:
         return built_in
     parts = [re.sub(r"^\d\. (\([\w -]+\) )?", "", " ".join(text.split())) for text in answer.parts]
-    if len(parts) != len(materials) or not all(map(_faithful, parts, materials)):
+    # With no check-in that asks something, the model has declined or lost the thread.
+    if len(parts) != len(materials) or not any(map(asks, parts)):
         return built_in
-    repeated = any(all(part in said.text for part in parts) for said in portrait.lately)
-    return built_in if repeated else parts
+    said = "\n".join(turn.text for turn in portrait.lately if turn.hers)
+    if portrait.reads_english:  # then a built-in part can stand beside the model's
+        pairs = zip(parts, materials, strict=True)
+        return [t if _faithful(t, m, True) and t not in said else m.text for t, m in pairs]
+    sound = all(map(_faithful, parts, materials)) and not all(text in said for text in parts)
+    return parts if sound else built_in
 
 
-def _faithful(text: str, material: Material) -> bool:
+def _faithful(text: str, material: Material, in_english: bool = False) -> bool:
     invented_link = any(link not in material.text for link in LINK.findall(text))
     if invented_link or not 3 <= len(text) <= len(material.text) + 200:
         return False
     if material.topic in CHATTY:
-        return material.topic != "check-in" or any(mark in text for mark in "?？؟;")
-    strays = looks_english(text) and looks_english(material.text)
+        return material.topic != "check-in" or asks(text)
+    strays = in_english or (looks_english(text) and looks_english(material.text))
     return (
         _numbers(text) <= _numbers(material.text)
         and all(words in text for words in material.verbatim)

@@ -1,7 +1,7 @@
 from zoneinfo import ZoneInfo
 
 from benchmarks import pacing
-from core.outreach.quiet import Days
+from core.days import Days
 from tests.core.outreach.life import BERLIN, at
 
 

@@ -2,7 +2,7 @@ from datetime import UTC, datetime, time, timedelta
 
 import pytest
 
-from core.outreach.quiet import Days
+from core.days import Days
 from tests.core.outreach.life import BERLIN, HOUR, at
 
 NIGHTS = Days(BERLIN, (time(22), time(8)))

@@ -1,0 +1,228 @@
+"""The installed program, as a process."""
+
+import asyncio
+import json
+import signal
+import socket
+import sys
+from contextlib import asynccontextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from subprocess import PIPE, STDOUT
+
+import aiohttp
+import pytest
+import tomlkit
+
+from tests.wire.model import KEY
+from tests.wire.serve import serve
+from tests.wire.telegram import TOKEN
+from tests.world import World
+
+KAYLEY = Path(sys.executable).with_name("kayley")
+HURRIED = {
+    "idle_minutes": 0.002,
+    "check_seconds": 0.05,
+    "gap_minutes": 0.002,
+    "question_after_minutes": [0.005] * 3,
+}
+
+
+class Program:
+    """A world's servers and config, with her in a process of her own."""
+
+    def __init__(self, world, folder):
+        self.world, self.config = world, folder / "config.toml"
+        self.folder, self.output = folder, ""
+
+    def write_config(self):
+        self.config.write_text(tomlkit.dumps(self.world.settings()))
+
+    async def call(self, *arguments, stdin=""):
+        process = await self.spawn(*arguments, stdin=PIPE, stderr=PIPE)
+        out, errors = await asyncio.wait_for(process.communicate(stdin.encode()), 60)
+        return process.returncode, out.decode(), errors.decode()
+
+    async def spawn(self, *arguments, **pipes):
+        return await asyncio.create_subprocess_exec(
+            KAYLEY, *arguments, "--config", self.config, stdout=PIPE, cwd=self.folder, **pipes
+        )
+
+    @asynccontextmanager
+    async def running(self):
+        process = await self.spawn("run", stderr=STDOUT)
+        try:
+            yield process
+            process.send_signal(signal.SIGTERM)
+            self.output += (await asyncio.wait_for(process.communicate(), 20))[0].decode()
+            assert process.returncode == 0
+        finally:
+            if process.returncode is None:
+                process.kill()
+                await process.wait()
+
+    async def export(self, account):
+        return json.loads((await self.call("export", account))[1])
+
+    async def messages(self, *arguments, lines):
+        status, out, errors = await self.call(*arguments, "--json", stdin="\n".join(lines))
+        assert (status, errors) == (0, "")
+        printed = [json.loads(line) for line in out.splitlines()]
+        assert printed.count({"ready": True}) == len(lines) + 1
+        return [each for each in printed if "ready" not in each]
+
+
+@pytest.fixture
+async def program(database_url, tmp_path):
+    world = World(database_url)
+    world.clock.at = datetime.now(UTC)
+    async with (
+        serve(world.telegram, world.discord, world.model) as url,
+        serve(world.sources) as web,
+    ):
+        world.url, world.web = url, web
+        program = Program(world, tmp_path)
+        program.write_config()
+        yield program
+
+
+@pytest.mark.parametrize("platform", ["telegram", "discord"])
+async def test_the_program_runs_the_main_job_and_logs_no_secret(program, platform):
+    world, telegram = program.world, platform == "telegram"
+    server, world.on = getattr(world, platform), [platform]
+    defaults = {"timezone": "UTC", "quiet_hours": "off", "frequency": "off"}
+    world.reconfigure(
+        pacing=HURRIED, defaults=defaults, log_level="debug", access={"mode": "invite"}
+    )
+    program.write_config()
+
+    async def shown(label, count=1):
+        def found():
+            sent = server.to(101) if telegram else server.sent_to(101)
+            having = [m for m in sent if label in m.buttons or label in m.text]
+            return having if len(having) >= count else None
+
+        return await server.until(found, 30)
+
+    async with program.running() as process:
+        while b"/start " not in (line := await asyncio.wait_for(process.stdout.readline(), 30)):
+            program.output += line.decode()
+        if not telegram:
+            await server.ready()
+        server.say(101, f"/start {line.decode().split('/start ')[1].strip()}")
+        server.say(101, f"/calendar {world.web}/calendar-secret.ics")
+        server.say(101, "/curiosity curious")
+        older, _ = await shown("Reply", 2)
+        server.say(101, "/pause")
+        await shown("won't write first")
+
+    server.say(101, "My private words", reply_to=older if telegram else older.id)
+    async with program.running():
+        await shown("I hear you")
+        server.say(101, "/surprise tips")
+        (surprise,) = await shown("More tips")
+        server.react(101, surprise if telegram else surprise.id, "👍")
+        server.say(101, "/topics")
+        await shown("tips: preferred")
+        data = await program.export(f"{platform}:101")
+        assert (await program.call("backup", "copy"))[0] == 0
+
+    asked = [
+        (q["status"], q["answer"])
+        for q in data["questions"]
+        if q["text"] in older.text.replace("\\", "")
+    ]
+    assert asked == [("answered", "My private words")]
+    assert [q["status"] for q in data["questions"]].count("answered") == 1
+    assert "owner" in (await program.call("people"))[1]
+    assert "question answered" in (await program.call("audit", f"{platform}:101"))[1]
+    assert "Traceback" not in program.output
+    for secret in (TOKEN, server.token, KEY, "calendar-secret", "private words"):
+        assert secret not in program.output
+    assert not server.violations
+
+
+async def test_health_answers_on_loopback(program):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    program.world.reconfigure(health={"port": port})
+    program.write_config()
+    async with program.running(), aiohttp.ClientSession() as client:
+        await program.world.telegram.until(lambda: program.world.telegram.called("getUpdates"), 30)
+        async with client.get(f"http://127.0.0.1:{port}/health") as response:
+            assert (response.status, await response.json()) == (
+                200,
+                {"database": True, "telegram": True},
+            )
+
+
+async def test_a_refused_token_ends_in_one_line_without_the_token(program):
+    program.world.telegram.token = "1:another"
+    status, _, errors = await program.call("run")
+    assert (status, errors.count("\n")) == (1, 1)
+    assert "telegram.token" in errors
+    assert TOKEN not in errors
+
+
+async def test_the_first_chat_opens_with_a_surprise_and_a_question_and_later_ones_do_not(program):
+    program.world.reconfigure(model={"provider": "none"})
+    program.write_config()
+    intro, surprise, question = await program.messages("chat", lines=[])
+    assert all(
+        words in intro["text"] for words in ("/reply", "/react", "kayley demo", "kayley setup")
+    )
+    assert (surprise["kind"], question["kind"]) == ("surprise", "question")
+
+    lines = [
+        f"/press 2 {surprise['buttons'][0].lower()}",
+        "/reply 3 The sea\r",
+        "/reply 9 x",
+        "/export",
+    ]
+    answers = await program.messages("chat", lines=lines)
+    assert [answer["id"] for answer in answers] == [4, 5, 0, 6]
+    assert (
+        json.loads((program.folder / "kayley.json").read_text())["questions"][0]["answer"]
+        == "The sea"
+    )
+
+
+async def test_the_demo_shows_three_days_and_then_her_rest_and_repeats_by_seed(program):
+    program.world.reconfigure(model={"provider": "none"}, defaults={"timezone": "UTC"})
+    program.write_config()
+    arguments = ("demo", "--start", "2027-03-26T15:00", "--seed", "3")
+    messages = await program.messages(*arguments, lines=["/reply 3 The sea", "/skip 3d"])
+    unprompted = [message for message in messages if message["unprompted"]]
+    assert {message["kind"] for message in unprompted} == {"question", "surprise"}
+    assert all(8 <= datetime.fromisoformat(message["at"]).hour < 22 for message in unprompted)
+    assert "Keep writing" in unprompted[-1]["buttons"]
+    assert "wakes her" in messages[-1]["text"]
+    assert await program.messages(*arguments, lines=["/reply 3 The sea", "/skip 3d"]) == messages
+
+
+async def test_setup_checks_each_secret_and_writes_a_private_config(program):
+    world = program.world
+    discord = world.discord.config(world.url) | {"token": ""}
+    world.reconfigure(telegram={"token": ""}, discord=discord, model={"api_key": ""})
+    program.write_config()
+    answers = ["1:wrong", TOKEN, world.discord.token, "wrong", KEY]
+    status, out, _ = await program.call("setup", stdin="\n".join(answers) + "\n")
+    assert status == 0
+    for words in ("refuses the token", "t.me/kayley_bot", "discord.com/oauth2", "free tier", "EEA"):
+        assert words in out
+    assert program.config.stat().st_mode & 0o777 == 0o600
+    status, out, _ = await program.call("doctor")
+    assert (status, "FAIL" in out) == (0, False)
+    assert all(
+        f"ok    {name}" in out for name in ("database", "telegram", "discord", "model", "weather")
+    )
+
+
+async def test_doctor_names_the_mend_for_each_failure(program):
+    program.world.model.key = "another"
+    program.world.sources.pages["/feed.xml"] = b"<html></html>"
+    status, out, _ = await program.call("doctor")
+    failures = [line for line in out.splitlines() if line.startswith("FAIL")]
+    assert status == 1
+    assert ["model.api_key" in failures[0], "sources.feeds" in failures[1]] == [True, True]
+    assert KEY not in out

@@ -1,0 +1,53 @@
+import pytest
+
+from core import config
+from core.text import Problem
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(text, encoding="utf-8"):
+        (tmp_path / "config.toml").write_text(text, encoding=encoding)
+        return config.load(tmp_path / "config.toml")
+
+    return load
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ('[telegram]\ntokn = "1:hunter2"', "telegram.tokn; did you mean telegram.token?"),
+        ("[pacing]\ndaily_cap = -1", "pacing.daily_cap"),
+        ('[defaults]\ntimezone = "Europe/Berln"', "like Europe/Berlin"),
+        ('[defaults]\nquiet_hours = "late"', "22:00-08:00"),
+        ('[access]\nmode = "hunter2"', "'invite' or 'open'"),
+        ('[model]\nprovider = "openai"', "model.name"),
+        ('[model]\napi_key = "hunter2 hunter2"', "paste it again"),
+        ('database_url = "mysql://me:hunter2@host/db"', "database_url"),
+        ("[telegram]\ntoken = 1:hunter2", "line 2"),
+    ],
+)
+def test_a_wrong_setting_ends_in_one_line_that_names_it_and_no_secret(load, text, words):
+    with pytest.raises(Problem) as caught:
+        load(text)
+    assert words in str(caught.value)
+    assert "hunter2" not in str(caught.value)
+    assert "\n" not in str(caught.value)
+
+
+def test_a_file_as_windows_saves_it_and_people_spell_it_is_read(load):
+    loaded = load('[defaults]\r\nfrequency = " Daily"\r\ntimezone = "asia/tokyo"\r\n', "utf-8-sig")
+    assert (loaded.defaults.frequency, loaded.defaults.timezone) == ("daily", "Asia/Tokyo")
+
+
+def test_the_environment_overrides_the_file(load, monkeypatch):
+    monkeypatch.setenv("TELEGRAM_BOT_TOKEN", "2:env\n")
+    monkeypatch.setenv("KAYLEY_PACING__DAILY_CAP", "9")
+    loaded = load('[telegram]\ntoken = "1:file"\n[pacing]\ndaily_cap = 1\ngap_minutes = 0.5')
+    assert loaded.telegram.token.get_secret_value() == "2:env"
+    assert (loaded.pacing.daily_cap, loaded.pacing.gap_minutes) == (9, 0.5)
+
+
+def test_googles_key_is_never_given_to_another_provider(load, monkeypatch):
+    monkeypatch.setenv("GEMINI_API_KEY", "google")
+    assert not load('[model]\nprovider = "openai"\nname = "llama"').model.api_key
