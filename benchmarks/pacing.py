@@ -20,9 +20,9 @@ from random import Random
 from zoneinfo import ZoneInfo
 
 from core.config import Defaults, Pacing
+from core.days import Days
 from core.outreach.gate import Terms, hold, replan_if_stale
 from core.outreach.pace import Pace
-from core.days import Days
 from core.protocol import Kind
 
 DEFAULTS, PACING = Defaults(), Pacing()

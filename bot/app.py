@@ -48,6 +48,7 @@ async def _keep_serving(config: Config) -> None:
 async def serve(companion: Companion, platforms: Sequence[Platform]) -> None:
     """Serves until cancelled or the database is lost, and closes all that it was given."""
     services = companion.services
+    _settle_heap()
     async with AsyncExitStack() as stack:
         for platform in platforms:
             stack.push_async_callback(platform.close)
@@ -79,6 +80,12 @@ async def serve(companion: Companion, platforms: Sequence[Platform]) -> None:
             await asyncio.gather(*connections, *tasks, return_exceptions=True)
 
 
+def _settle_heap() -> None:
+    """What is loaded by now stays, and needn't be searched for garbage again."""
+    gc.freeze()
+    gc.enable()
+
+
 async def _connect(companion: Companion, platform: Platform) -> None:
     await platform.connect()
     companion.attach(platform)
@@ -98,7 +105,7 @@ async def _keep_time(
         with contextlib.suppress(StoreError):
             await _announce_owner_code(companion)
         await companion.services.model.warm()
-        gc.freeze()  # what is loaded by now stays, and needn't be searched for garbage again
+        _settle_heap()
         await asyncio.Future()
 
 

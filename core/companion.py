@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from functools import partial
-from typing import Any
 from random import Random
 
 from sqlalchemy import CompoundSelect, bindparam, func, literal, union_all
@@ -56,6 +55,13 @@ _DUE: CompoundSelect[str, int] = union_all(
         Reminder.kind == Kind.REMINDER, Reminder.due_at <= _NOW
     ),
     select(literal(Lane.OUTREACH.value), Person.id).where(col(Person.wake_at) <= _NOW),
+)
+
+_SOONEST = select(
+    select(func.min(Person.wake_at)).scalar_subquery(),
+    select(func.min(Inbox.not_before)).where(_PENDING).scalar_subquery(),
+    select(func.min(Outbox.not_before)).scalar_subquery(),
+    select(func.min(Reminder.due_at)).where(Reminder.kind == Kind.REMINDER).scalar_subquery(),
 )
 
 
@@ -123,13 +129,7 @@ class Companion:
 
     async def next_due(self) -> datetime | None:
         """When a tick will next have something to do."""
-        soonest: list[Any] = [
-            select(func.min(Person.wake_at)),
-            select(func.min(Inbox.not_before)).where(_PENDING),
-            select(func.min(Outbox.not_before)),
-            select(func.min(Reminder.due_at)).where(Reminder.kind == Kind.REMINDER),
-        ]
-        times = await self.services.store.run(lambda db: [db.exec(each).one() for each in soonest])
+        times = await self.services.store.run(lambda db: db.connection().execute(_SOONEST).one())
         return min(filter(None, times), default=None)
 
     async def cursors(self, platform: str) -> dict[str, str]:

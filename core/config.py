@@ -208,6 +208,9 @@ class Sources(Section):
     searxng_url: BaseUrl | None = Field(
         default=None, description="A SearXNG server with JSON output on."
     )
+    contact: Annotated[str, Field(pattern=r"^[ -~]*$")] = Field(
+        default="", description="Your email or web address, which Wikipedia asks to be told."
+    )
     feeds: tuple[Address, ...] = Field(
         default=(
             "https://feeds.bbci.co.uk/news/science_and_environment/rss.xml",

@@ -59,6 +59,7 @@ class BaseEvent(BaseModel, frozen=True):
     key: str  # unique on its platform, and the same when the platform delivers it again
     chat: Chat
     sender: Sender
+    cursor: str | None = None  # where to resume its direct chat, on a platform that must catch up
 
     @property
     def account(self) -> str:
@@ -210,7 +211,7 @@ class Door(Protocol):
         """Stores the events. Acknowledge them only once this returns; if it raises, try again."""
 
     async def cursors(self, platform: str) -> dict[str, str]:
-        """By user id, the `message_id` or `handle` that was last accepted in each direct chat."""
+        """By user id, the cursor that was last accepted in each direct chat that has one."""
 
 
 class Platform(Protocol):

@@ -1,6 +1,6 @@
 """What the features work with: the shared services, and one transaction about one person."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from random import Random
@@ -19,7 +19,7 @@ from core.people import audit
 from core.people.tables import Account, Person
 from core.protocol import Attachment, Buttons, Chat, Kind, Platform
 from core.sources.web import Web
-from core.store.rows import keep_loaded
+from core.store.rows import R, by_id, keep_loaded, matching
 from core.store.transactions import Store
 from core.text import Problem, moment
 
@@ -52,7 +52,7 @@ class Services:
         return await self.store.run(work)
 
     def open(self, db: Session, person_id: int) -> "Visit | None":
-        person = db.get(Person, person_id)
+        person = by_id(db, Person, person_id)
         keep_loaded(db, person)
         return Visit(self, db, person, self.clock.now()) if person else None
 
@@ -96,6 +96,15 @@ class Visit:
     def chat(self) -> Chat:
         """The direct chat that an answer belongs in."""
         return self.account.chat if self.account else self.person.chat
+
+    def rows(self, table: type[R], **values: Any) -> Sequence[R]:
+        """This person's rows with these values, as `matching` gives them."""
+        return matching(self.db, table, person_id=self.person.id, **values)
+
+    def row(self, table: type[R], row_id: int | None) -> R | None:
+        """The row with an id that came from outside, if there is one and it is this person's."""
+        found = self.rows(table, id=row_id) if 0 < (row_id or 0) < 2**31 else ()
+        return next(iter(found), None)
 
     def say(
         self, text: str, buttons: Buttons = (), *, chat: Chat | None = None, **details: Any

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from core.chat import hearing
+from tests.wire import discord
 from tests.wire.model import Thinking
 from tests.wire.serve import Fault
 
@@ -27,13 +28,13 @@ class Wire:
         if self.on_telegram:
             self.server.fail("sendMessage", *[Fault("drop", late=True)] * times)
         else:
-            self.server.fail("send", *[Fault("drop", late=True)] * times)
+            self.server.fail("send", *[discord.Fault("drop", late=True)] * times)
 
     def refuse(self, seconds):
         if self.on_telegram:
             self.server.fail("sendMessage", Fault(429, retry_after=seconds))
         else:
-            self.server.fail("send", Fault(429, retry_after=seconds))
+            self.server.fail("send", discord.Fault(429, retry_after=seconds))
 
     def say(self, text, reply_to=None, user=101):
         if self.on_telegram:
@@ -185,6 +186,7 @@ async def test_someone_who_blocked_her_costs_nothing_more_and_others_are_served(
     wire.server.blocked.add(101 if wire.on_telegram else "101")
     assert {message.chat.id for message in await world.skip("1d")} == {"102"}
     await bob.say("/pause")
+    await bob.say("/curiosity off")
     await world.skip("1d")
     calls = len(world.model.prompts), len(wire.server.calls)
     await world.skip("20d")

@@ -1,5 +1,6 @@
 """The operator's commands. Each imports what it needs when it runs, so that --help is quick."""
 
+import gc
 import logging
 import sys
 from collections.abc import Coroutine
@@ -24,6 +25,7 @@ Who = Annotated[str, typer.Argument(help="An account, such as telegram:123, or a
 
 
 def main() -> None:
+    sys.modules["httpx._main"] = None  # type: ignore[assignment]  # its own command line, 0.1 s
     try:
         app()
     except Problem as problem:
@@ -67,6 +69,7 @@ def run(context: typer.Context, config: ConfigFile = None) -> None:
         raise Problem(
             "No telegram.token or discord.token is set: use `kayley setup`, or `kayley chat`."
         )
+    gc.disable()  # until she has started: imports make no garbage, and looking takes a sixth longer
     from bot import app
 
     _wait_for(app.run(settings))

@@ -24,8 +24,8 @@ STEPS = {
         "the token from its Bot page. To write first, she must share a server with you."
     ),
     ("model", "api_key"): (
-        "Gemini: make a key at https://aistudio.google.com/apikey. On the free tier Google may read "
-        "what is sent, and train on it. The EEA, the UK and Switzerland need the paid tier."
+        "Gemini: make a key at https://aistudio.google.com/apikey. On the free tier Google may "
+        "read what is sent, and train on it. The EEA, the UK and Switzerland need the paid tier."
     ),
 }
 

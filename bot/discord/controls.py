@@ -58,4 +58,5 @@ def command(interaction: discord.Interaction) -> Command:
         line=line,
         pressed=pressed,
         handle=str(interaction.id),
+        cursor=str(interaction.id),  # ids rise with time, whatever they are of
     )

@@ -53,14 +53,17 @@ def from_message(message: discord.Message, her_id: int) -> Event | None:
     replied = quoted and quoted.hers and (message.content or attachments)
     if not (chat.direct or replied or any(user.id == her_id for user in message.mentions)):
         return Overheard(key=key, chat=chat, sender=author)
-    text = _text(message, her_id)
+    text, own_id = _text(message, her_id), str(message.id)
     if chat.direct and not attachments and _TYPED_COMMAND.match(text):
-        return Command(key=key, chat=chat, sender=author, line=text[1:], message_id=str(message.id))
+        return Command(
+            key=key, chat=chat, sender=author, cursor=own_id, line=text[1:], message_id=own_id
+        )
     return Message(
         key=key,
         chat=chat,
         sender=author,
-        message_id=str(message.id),
+        cursor=own_id,
+        message_id=own_id,
         text=text,
         reply_to=quoted,
         attachments=attachments,

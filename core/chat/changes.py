@@ -9,7 +9,7 @@ from core.chat import care, claims, cues
 from core.chat.answer import Answered, Away, Remind, TurnAnswer
 from core.chat.context import Context
 from core.curiosity import answers, questions, writing
-from core.curiosity.questions import Status
+from core.curiosity.questions import Question, Status
 from core.delivery.conversation import Turn
 from core.idle import storyline
 from core.memory import facts
@@ -74,7 +74,7 @@ def _reply(visit: Visit, chat: Chat, context: Context, answer: TurnAnswer) -> No
 
 
 def _answered(visit: Visit, context: Context, claim: Answered, text: str) -> None:
-    question = questions.get(visit, claim.question)
+    question = visit.row(Question, claim.question)
     if question is None:
         return
     linked = [said for said in context.new if said.question_id]

@@ -11,7 +11,7 @@ from sqlmodel import AutoString, col
 from core.chat import cues
 from core.curiosity.questions import Question, Status
 from core.delivery import conversation
-from core.delivery.conversation import Said, Turn
+from core.delivery.conversation import Said
 from core.idle import notes
 from core.idle.notes import Note, NoteKind, NoteStatus
 from core.llm.model import Payer
@@ -42,7 +42,7 @@ class Context:
     now: datetime
     new: Sequence[Said]  # their messages that wait for this answer
     recent: Sequence[Said]
-    recalled: Sequence[Turn]
+    recalled: Sequence[Said]
     facts: Sequence[Known]  # newest first
     open_questions: Sequence[Known]
     offered_question: Known | None
@@ -98,7 +98,7 @@ def read(visit: Visit, turn_ids: Sequence[int]) -> Context:
         new = conversation.recent(db, person.id, len(turn_ids), among=turn_ids)
     recent = _fitting([said for said in history if said.id not in turn_ids])
     text = "\n".join(said.text for said in new)
-    recalled: Sequence[Turn] = ()
+    recalled: Sequence[Said] = ()
     if len(history) == RECENT_TURNS + len(turn_ids) or len(recent) + len(new) < len(history):
         speakers, oldest = (person.name, visit.services.persona.name), [*recent, *new][0].id
         recalled = recall(

@@ -1,9 +1,8 @@
 """Correcting the history, when a message is edited or a voice note is written out."""
 
-from sqlmodel import select
-
 from core.chat import care
-from core.curiosity import answers, questions
+from core.curiosity import answers
+from core.curiosity.questions import Question
 from core.delivery import conversation, groups
 from core.delivery.conversation import Turn
 from core.limits import MESSAGE_CHARS
@@ -30,10 +29,10 @@ def correct(visit: Visit, turn: Turn, text: str) -> None:
     if withdrawn:
         turn.keywords = ""
     index.reindex(visit.db, turn.person_id, [turn.id])
-    for fact in visit.db.exec(select(Fact).where(Fact.turn_id == turn.id)).all():
+    for fact in visit.rows(Fact, turn_id=turn.id):
         if not fact.question_id and not withdrawn.isdisjoint(terms(fact.text)):
             visit.db.delete(fact)
-    question = questions.get(visit, turn.question_id)
+    question = visit.row(Question, turn.question_id)
     if question and question.answer and old in question.answer:
         answers.rewrite(visit, question, question.answer.replace(old, text))
     if care.shows_danger(text) and not care.shows_danger(old):

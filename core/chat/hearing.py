@@ -130,9 +130,9 @@ def _link(visit: Visit, turn: Turn, target: Turn | None) -> str | None:
 
 def _question_in_view(visit: Visit, turn: Turn, target: Turn | None) -> Question | None:
     if target:
-        return questions.get(visit, target.question_id)
+        return visit.row(Question, target.question_id)
     awaited, _, question_id = visit.awaited.partition(" ")
-    return questions.get(visit, int(question_id)) if awaited == "answer" else None
+    return visit.row(Question, int(question_id)) if awaited == "answer" else None
 
 
 def _answer_without_model(visit: Visit, turn: Turn, outcome: str | None) -> None:

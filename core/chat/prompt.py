@@ -81,11 +81,12 @@ def _facts(context: Context) -> list[str]:
 
 def _recalled(context: Context) -> list[str]:
     zone = context.person.zone
-    return [
+    lines = [
         f"[{turn.at.astimezone(zone):%a %Y-%m-%d}] {'You' if turn.hers else 'They'}: "
         + clip(turn.text, 400)
         for turn in context.recalled
     ]
+    return list(dict.fromkeys(lines))
 
 
 def _lines(

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from core.chat import care, changes, context, edits, group, hearing, prompt
 from core.chat.answer import MediaAnswer, Reply, TurnAnswer
 from core.chat.progress import Progress
+from core.days import Days
 from core.delivery import inbox
 from core.delivery.conversation import Turn
 from core.delivery.groups import GroupTurn
@@ -15,7 +16,6 @@ from core.lanes import Lane
 from core.limits import ATTACHMENT_BYTES, MESSAGE_CHARS
 from core.llm.errors import BadAnswer, BudgetSpent, Unavailable
 from core.llm.prompt import Media
-from core.days import Days
 from core.protocol import LOCAL, Attachment, Chat, Kind, Message
 from core.services import Errand, Services, Step, Visit
 from core.text import Problem, clip

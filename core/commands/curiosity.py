@@ -102,7 +102,7 @@ def list_or_change(visit: Visit, argument: str) -> None:
 
 
 def _question(visit: Visit, written: str) -> Question:
-    question = questions.get(visit, number(written))
+    question = visit.row(Question, number(written))
     if question is None or question.status == Status.QUEUED:
         raise Problem("I have no such question for you. /questions lists them.")
     return question
@@ -154,8 +154,8 @@ def _answer(visit: Visit, question: Question, text: str) -> None:
 
 def _confirm(visit: Visit, question: Question, turn_id: str) -> None:
     """An earlier, unthreaded message was their answer."""
-    turn = visit.db.get(Turn, number(turn_id))
-    if turn is None or turn.person_id != visit.person.id or turn.hers or turn.question_id:
+    turn = visit.row(Turn, number(turn_id))
+    if turn is None or turn.hers or turn.question_id:
         raise Problem("That message is gone, or already counts as an answer.")
     turn.question_id = question.id
     answers.take(visit, question, "answered", turn.text, turn.id)

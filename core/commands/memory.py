@@ -77,8 +77,8 @@ def _search(visit: Visit, words: str) -> None:
 
 
 def _fact(visit: Visit, written: str) -> Fact:
-    fact = visit.db.get(Fact, number(written))
-    if fact is None or fact.person_id != visit.person.id or fact.replaced_by:
+    fact = visit.row(Fact, number(written))
+    if fact is None or fact.replaced_by:
         raise Problem("I have no such fact about you. /memory lists them.")
     return fact
 
@@ -96,8 +96,7 @@ def _edit(visit: Visit, which: str, text: str) -> None:
 def list_or_cancel(visit: Visit, argument: str) -> None:
     verb, rest = verb_and_rest(argument)
     if verb in ("cancel", "delete", "remove"):
-        row = visit.db.get(Reminder, number(rest))
-        if row is None or row.person_id != visit.person.id:
+        if (row := visit.row(Reminder, number(rest))) is None:
             raise Problem("You have no such reminder. /reminders lists them.")
         visit.db.delete(row)
         visit.say(f"Cancelled: {row.text}")

@@ -15,7 +15,6 @@ H = TypeVar("H", bound=Handler)
 S = TypeVar("S", bound=str)
 
 
-
 class Usage(Problem):
     """The argument is not of the command's form. Its text, if any, says what is wrong."""
 

@@ -3,8 +3,6 @@
 import re
 from typing import Literal
 
-from sqlmodel import select
-
 from core.curiosity import questions
 from core.curiosity.questions import Question, Status
 from core.memory import facts
@@ -68,7 +66,7 @@ def rewrite(visit: Visit, question: Question, answer: str, turn_id: int | None =
 def summarise(visit: Visit, question: Question, summary: str, turn_id: int | None = None) -> None:
     """Sets the summary, and the fact that points back to it."""
     question.summary = clip(summary, SUMMARY_CHARS) or None
-    for old in visit.db.exec(select(Fact).where(Fact.question_id == question.id)).all():
+    for old in visit.rows(Fact, question_id=question.id):
         turn_id = turn_id or old.turn_id
         facts.remove(visit.db, old)
     if question.summary:

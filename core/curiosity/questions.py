@@ -1,11 +1,10 @@
 """A question's life: queued, asked, then answered, skipped or expired."""
 
-from collections.abc import Sequence
 from datetime import datetime, timedelta
 from enum import StrEnum
 
 from sqlalchemy import JSON
-from sqlmodel import AutoString, Field, col, select
+from sqlmodel import AutoString, Field
 
 from core.delivery import conversation
 from core.delivery.conversation import CONVERSATION_GAP
@@ -32,7 +31,7 @@ class Question(Row, table=True):
     text: str
     topic: str
     status: Status = Field(default=Status.QUEUED, sa_type=AutoString)
-    seeds: list[int] = Field(default_factory=list, sa_type=JSON)  # the facts that it grew from
+    seeds: list[int] = Field(default=[], sa_type=JSON)  # the facts that it grew from
     from_bank: bool = False
 
     created_at: datetime
@@ -47,22 +46,14 @@ class Question(Row, table=True):
     summary: str | None = None
 
 
-def get(visit: Visit, question_id: int | None) -> Question | None:
-    """The question, if it is this person's."""
-    question = visit.db.get(Question, question_id) if 0 < (question_id or 0) < 2**31 else None
-    return question if question and question.person_id == visit.person.id else None
-
-
-def having(visit: Visit, *statuses: Status) -> Sequence[Question]:
+def having(visit: Visit, *statuses: Status) -> list[Question]:
     """Oldest first."""
-    theirs = select(Question).where(Question.person_id == visit.person.id)
-    query = theirs.where(col(Question.status).in_(statuses))
-    return visit.db.exec(query.order_by(col(Question.asked_at), col(Question.id))).all()
+    found = visit.rows(Question, status=statuses)
+    return sorted(found, key=lambda question: question.asked_at or question.created_at)
 
 
-def _on_their_way(visit: Visit) -> set[int | None]:
-    theirs = select(Outbox.question_id).where(Outbox.person_id == visit.person.id)
-    return set(visit.db.exec(theirs.where(col(Outbox.question_id).is_not(None))))
+def _on_their_way(visit: Visit) -> set[int]:
+    return {message.question_id for message in visit.rows(Outbox) if message.question_id}
 
 
 def has_room(visit: Visit) -> bool:
@@ -88,7 +79,7 @@ def send(visit: Visit, question: Question) -> Outbox:
 
 
 def mark_asked(visit: Visit, question_id: int, chat: str) -> None:
-    question, person = get(visit, question_id), visit.person
+    question, person = visit.row(Question, question_id), visit.person
     if question is None or question.status != Status.QUEUED:
         return
     question.status, question.asked_at, question.chat = Status.ASKED, visit.now, chat

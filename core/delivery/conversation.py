@@ -28,7 +28,7 @@ class Turn(Row, table=True):
     text: str
     keywords: str = ""  # extra words to find it by, which the model supplies
     kind: str = Kind.REPLY
-    topics: list[str] = Field(default_factory=list, sa_type=JSON)
+    topics: list[str] = Field(default=[], sa_type=JSON)
     question_id: int | None = Field(default=None, index=True)  # which it asks, or replies to
     quote: str | None = None  # the message that it natively replies to
     message_key: str | None = Field(default=None, index=True)  # of one of theirs
@@ -52,13 +52,14 @@ _RECENT = (
     .order_by(col(Turn.id).desc())
     .limit(bindparam("limit"))
 )
+_AMONG = _RECENT.where(col(Turn.id).in_(bindparam("ids", expanding=True)))
 
 
 def recent(db: Session, person_id: int, limit: int, among: Sequence[int] = ()) -> list[Said]:
     """The newest turns, of all or `among` these ids, oldest first."""
     db.flush()
-    query = _RECENT.where(col(Turn.id).in_(among)) if among else _RECENT
-    rows = db.connection().execute(query, {"person_id": person_id, "limit": limit})
+    given = {"person_id": person_id, "limit": limit, "ids": among}
+    rows = db.connection().execute(_AMONG if among else _RECENT, given)
     return [Said(*row) for row in reversed(rows.all())]
 
 

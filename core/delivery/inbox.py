@@ -9,7 +9,7 @@ from sqlmodel import Field, Session, col, select, update
 
 from core.lanes import Lane
 from core.protocol import Event
-from core.store.rows import Row, owner
+from core.store.rows import Row, matching, owner
 
 _EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 
@@ -47,10 +47,6 @@ def waiting(db: Session, person_id: int, lane: Lane, limit: int) -> Sequence[Inb
     return db.exec(_WAITING, params={"person_id": person_id, "lane": lane, "limit": limit}).all()
 
 
-def all_of(db: Session, person_id: int) -> Sequence[Inbox]:
-    return db.exec(select(Inbox).where(Inbox.person_id == person_id)).all()
-
-
 def put_off(db: Session, person_id: int, until: datetime) -> None:
     """Makes their conversation wait."""
     theirs = update(Inbox).where(col(Inbox.person_id) == person_id, col(Inbox.lane) == Lane.CHAT)
@@ -59,5 +55,4 @@ def put_off(db: Session, person_id: int, until: datetime) -> None:
 
 def in_hand(db: Session, person_id: int) -> bool:
     """Whether she is dealing with something of theirs. Waiting out an outage doesn't count."""
-    query = select(Inbox.id).where(Inbox.person_id == person_id, col(Inbox.not_before).is_(None))
-    return db.exec(query.limit(1)).first() is not None
+    return any(row.not_before is None for row in matching(db, Inbox, person_id=person_id))

@@ -26,7 +26,7 @@ class Outbox(Row, table=True):
 
     text: str
     kind: Kind = Field(default=Kind.NOTICE, sa_type=AutoString)
-    buttons: StoredButtons = Field(default_factory=list, sa_type=JSON)
+    buttons: StoredButtons = Field(default=[], sa_type=JSON)
     file_name: str | None = None
     file: bytes | None = None
     reply_to: str | None = None
@@ -34,10 +34,10 @@ class Outbox(Row, table=True):
     handle: str | None = None
 
     # What it is about, recorded when it goes out.
-    topics: list[str] = Field(default_factory=list, sa_type=JSON)
+    topics: list[str] = Field(default=[], sa_type=JSON)
     question_id: int | None = None
-    note_ids: list[int] = Field(default_factory=list, sa_type=JSON)
-    items: list[str] = Field(default_factory=list, sa_type=JSON)
+    note_ids: list[int] = Field(default=[], sa_type=JSON)
+    items: list[str] = Field(default=[], sa_type=JSON)
     reminder_id: int | None = None
     due_at: datetime | None = None  # of a reminder, which says so if it is late
 
@@ -66,7 +66,7 @@ class Sent(SQLModel, table=True):
     person_id: int = owner(index=False)
     turn_id: int | None = derived()  # None for a notice
     at: datetime
-    buttons: StoredButtons = Field(default_factory=list, sa_type=JSON)
+    buttons: StoredButtons = Field(default=[], sa_type=JSON)
     stale: bool = False  # its buttons are to be taken off
 
     @property

@@ -30,7 +30,7 @@ AFTER_REJECTION = timedelta(hours=3)
 def settle(services: Services, db: Session, row: Outbox, last_part: bool, outcome: Outcome) -> None:
     """Records the outcome of one attempt at the row's next part."""
     visit = services.open(db, row.person_id) if row.person_id else None
-    now, row.in_flight = services.clock.now(), False
+    now = services.clock.now()
     if not isinstance(outcome, str):
         log.warning("Sending %d on %s: %r", row.id, row.platform, outcome)
     if isinstance(outcome, Refused):
@@ -46,6 +46,7 @@ def settle(services: Services, db: Session, row: Outbox, last_part: bool, outcom
         row.parts_sent, row.unknowns, row.refusals = row.parts_sent + 1, 0, 0
         if last_part:
             db.delete(row)
+    row.in_flight = False
 
 
 def withhold(visit: Visit, row: Outbox, why: str) -> None:

@@ -19,6 +19,7 @@ from core.outreach import gate
 from core.outreach.situation import pace_of, terms_of
 from core.protocol import File, Kind, Outgoing, Refused, Rejected, UnknownOutcome
 from core.services import Services, Visit
+from core.store.rows import by_id
 from core.store.transactions import StoreError
 
 UNPROMPTED_KEEPS = timedelta(minutes=30)
@@ -158,7 +159,7 @@ class Sender:
 
     async def _record(self, key: int, claim: Claim, outcome: Outcome) -> None:
         def settle(db: Session) -> None:
-            if row := db.get(Outbox, claim.message.id):
+            if row := by_id(db, Outbox, claim.message.id):
                 receipts.settle(self._services, db, row, claim.last_part, outcome)
                 if not (claim.last_part and isinstance(outcome, str)):
                     self._services.lanes.wake(Lane.SEND, row.person_id or key)

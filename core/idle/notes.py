@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 
 from sqlalchemy import JSON, Index
-from sqlmodel import AutoString, Field, col, select, update
+from sqlmodel import AutoString, Field, col, select
 
 from core.services import Visit
 from core.store.rows import FRESH_IDS, Row, owner
@@ -36,7 +36,7 @@ class Note(Row, table=True):
     text: str
     title: str | None = None
     link: str | None = None  # always from a fetched item
-    sources: list[str] = Field(default_factory=list, sa_type=JSON)
+    sources: list[str] = Field(default=[], sa_type=JSON)
     created_at: datetime
     storyline_id: int | None = Field(
         default=None, foreign_key="storyline.id", ondelete="CASCADE", index=True
@@ -51,8 +51,7 @@ def latest(visit: Visit, kinds: Sequence[NoteKind], limit: int) -> Sequence[Note
 
 def waiting(visit: Visit) -> list[Note]:
     """The unused ones, oldest first. Any whose time is up lapse here."""
-    query = select(Note).where(Note.person_id == visit.person.id, Note.status == NoteStatus.QUEUED)
-    queued = visit.db.exec(query.order_by(col(Note.id))).all()
+    queued = visit.rows(Note, status=NoteStatus.QUEUED)
     for note in queued:
         if visit.now >= note.created_at + LIFETIME:
             note.status = NoteStatus.LAPSED
@@ -64,5 +63,5 @@ def ripe(visit: Visit) -> Note | None:
 
 
 def mark_shared(visit: Visit, note_ids: Sequence[int]) -> None:
-    theirs = update(Note).where(col(Note.person_id) == visit.person.id)
-    visit.db.exec(theirs.where(col(Note.id).in_(note_ids)).values(status=NoteStatus.SHARED))
+    for note in visit.rows(Note, id=tuple(note_ids)):
+        note.status = NoteStatus.SHARED

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from sqlmodel import Field, col, select
+from sqlmodel import Field
 
 from core.idle.notes import Note, NoteKind
 from core.llm.errors import BadAnswer
@@ -46,14 +46,11 @@ class Opening(Answer):
 
 def arcs(visit: Visit) -> Sequence[Storyline]:
     """Newest first."""
-    query = select(Storyline).where(Storyline.person_id == visit.person.id)
-    return visit.db.exec(query.order_by(col(Storyline.id).desc())).all()
+    return visit.rows(Storyline)[::-1]
 
 
 def updates(visit: Visit, arc: Storyline) -> Sequence[Note]:
-    return visit.db.exec(
-        select(Note).where(Note.storyline_id == arc.id).order_by(col(Note.id))
-    ).all()
+    return visit.rows(Note, storyline_id=arc.id)
 
 
 def is_due(visit: Visit) -> bool:

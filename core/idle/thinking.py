@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
 
+from sqlalchemy import bindparam
 from sqlmodel import AutoString, Field, col, select
 
 from core.curiosity import questions, writing
@@ -40,6 +41,14 @@ class Thought(Row, table=True):
     at: datetime
 
 
+_LATEST = (
+    select(Thought)
+    .where(Thought.person_id == bindparam("person_id"))
+    .order_by(col(Thought.id).desc())
+    .limit(20)
+)
+
+
 @dataclass(frozen=True)
 class Spell:
     """A silence that began at `since`, and her latest thoughts, newest first."""
@@ -49,8 +58,7 @@ class Spell:
 
     @classmethod
     def of(cls, visit: Visit, since: datetime) -> "Spell":
-        query = select(Thought).where(Thought.person_id == visit.person.id)
-        return cls(since, visit.db.exec(query.order_by(col(Thought.id).desc()).limit(20)).all())
+        return cls(since, visit.db.exec(_LATEST, params={"person_id": visit.person.id}).all())
 
     @property
     def next_at(self) -> datetime:

@@ -10,13 +10,17 @@ from sqlmodel import Session, col, select
 from core.delivery.inbox import Inbox
 from core.intake import invitations
 from core.lanes import Lane
-from core.people.tables import Account
-from core.protocol import LOCAL, Command, Event, Message, Overheard
+from core.people.tables import Account, Person
+from core.protocol import LOCAL, Event, Overheard
 from core.services import Services
 from core.store.rows import keep_loaded
 
 _TAKEN = select(Inbox.key).where(col(Inbox.key).in_(bindparam("keys", expanding=True)))
-_ACCOUNTS = select(Account).where(col(Account.key).in_(bindparam("keys", expanding=True)))
+_SENDERS = (
+    select(Account, Person)
+    .join(Person)
+    .where(col(Account.key).in_(bindparam("keys", expanding=True)))
+)
 
 
 class Admission:
@@ -32,14 +36,16 @@ class Admission:
         for key in db.exec(_TAKEN, params={"keys": list(fresh)}):
             del fresh[key]
         senders = list({event.account for event in fresh.values()})
-        accounts = {row.key: row for row in db.exec(_ACCOUNTS, params={"keys": senders})}
+        known = db.exec(_SENDERS, params={"keys": senders}).all()
+        accounts = {account.key: account for account, _ in known}
         rows = []
         for key, event in fresh.items():
             account, admitted = invitations.admit(services, db, accounts.get(event.account), event)
             row = Inbox(key=key, received_at=now)
             if account:
                 accounts[account.key] = account
-                _advance_cursor(account, event)
+                if event.cursor and event.chat.direct:
+                    account.cursor = event.cursor
                 if admitted and self._within_rate(db, account, event, now):
                     row.person_id, row.lane = account.person_id, Lane.EVENTS
                     row.payload = admitted.model_dump_json(exclude_none=True)
@@ -47,7 +53,7 @@ class Admission:
             if account or not isinstance(event, Overheard):
                 rows.append(row)
         db.add_all(rows)
-        keep_loaded(db, *rows, *accounts.values())
+        keep_loaded(db, known, *rows, *accounts.values())
 
     def _within_rate(self, db: Session, account: Account, event: Event, now: datetime) -> bool:
         if event.chat.platform == LOCAL or isinstance(event, Overheard):
@@ -64,8 +70,3 @@ class Admission:
                 chat=account.chat,
             )
         return excess <= 0
-
-
-def _advance_cursor(account: Account, event: Event) -> None:
-    if isinstance(event, Message | Command) and event.chat.direct:
-        account.cursor = event.message_id or getattr(event, "handle", None) or account.cursor

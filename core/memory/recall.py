@@ -4,9 +4,10 @@ from datetime import datetime, tzinfo
 from itertools import accumulate
 
 from sqlalchemy import bindparam
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col
 
-from core.delivery.conversation import Turn
+from core.delivery import conversation
+from core.delivery.conversation import Said, Turn
 from core.limits import MESSAGE_CHARS
 from core.memory.history import TURNS, History
 from core.memory.query import parse
@@ -21,7 +22,6 @@ _TAIL = (
     .order_by(col(Turn.id).desc())
     .limit(TAIL_TURNS)
 )
-_CHOSEN = select(Turn).where(col(Turn.id).in_(bindparam("ids", expanding=True)))
 
 
 def recall(
@@ -34,7 +34,7 @@ def recall(
     speakers: tuple[str, str],
     limit: int = 10,
     before_id: int | None = None,
-) -> list[Turn]:
+) -> list[Said]:
     """The turns before `before_id` that best answer `query`, best first; none if none match.
 
     `speakers` is the person's name, then hers. Costs two statements, and a third if some of the
@@ -53,5 +53,5 @@ def recall(
     ids = rank(history, wanted, before, limit)
     if not ids:
         return []
-    turns = {turn.id: turn for turn in db.exec(_CHOSEN, params={"ids": ids})}
+    turns = {turn.id: turn for turn in conversation.recent(db, person_id, len(ids), ids)}
     return [turns[turn_id] for turn_id in ids if turn_id in turns]

@@ -4,10 +4,10 @@ from datetime import UTC, datetime, timedelta
 from typing import Self
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
-from core.outreach.habit import Habit
 from core.days import Days
+from core.outreach.habit import Habit
 from core.protocol import Kind
 
 VISITS_KEPT = 64
@@ -28,14 +28,14 @@ class Pace(BaseModel):
     asked_at: datetime | None = None  # her last question, prompted or not
     surprised_at: datetime | None = None  # her last surprise, prompted or not
     unprompted_surprise_at: datetime | None = None
-    sends: list[datetime] = Field(default_factory=list)  # the last day's worth of unprompted ones
+    sends: list[datetime] = []  # the last day's worth of unprompted ones
     postponed_until: datetime | None = None
 
     unanswered: int = 0
     unanswered_since: datetime | None = None
     wait_began_at: datetime | None = None  # the last contact before her last unprompted message
 
-    visits: list[int] = Field(default_factory=list)  # Unix times, oldest first
+    visits: list[int] = []  # Unix times, oldest first
     zone: str | None = None  # where they were at those visits, if known
 
     @property

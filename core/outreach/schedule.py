@@ -7,9 +7,9 @@ from zoneinfo import ZoneInfo
 
 from core.clock import QuietHours
 from core.config import Frequency, Pacing
+from core.days import DAY, Days
 from core.outreach import timing
 from core.outreach.pace import LONG_AGO, Pace, latest
-from core.days import DAY, Days
 from core.outreach.timing import Moment, Window
 from core.protocol import Kind
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from random import Random
 
-from core.outreach.habit import Habit
 from core.days import DAY, Days
+from core.outreach.habit import Habit
 
 STEP = timedelta(minutes=30)
 JITTER = 1 / 21  # of a window's length: 20 minutes at the normal frequency

@@ -35,7 +35,7 @@ class Person(Row, table=True):
     language: str | None = None  # set by /language
     locale: str | None = None
     calendar_url: str | None = Field(default=None, repr=False)
-    feeds: list[str] = Field(default_factory=list, sa_type=JSON, repr=False)
+    feeds: list[str] = Field(default=[], sa_type=JSON, repr=False)
 
     pace: str = "{}"  # the gate's own record, as JSON
     wake_at: datetime | None = Field(default=None, index=True)  # when a tick next looks at them
@@ -45,7 +45,7 @@ class Person(Row, table=True):
     conversations: int = 0
     conversation_began_at: datetime | None = None
     last_message_at: datetime | None = None
-    told: dict[str, str] = Field(default_factory=dict, sa_type=JSON)  # when she last gave a notice
+    told: dict[str, str] = Field(default={}, sa_type=JSON)  # when she last gave a notice
 
     @property
     def zone(self) -> ZoneInfo:

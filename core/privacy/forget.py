@@ -5,10 +5,11 @@ from datetime import timedelta
 
 from sqlmodel import col, delete, select
 
-from core.curiosity import answers, questions
+from core.curiosity import answers
 from core.curiosity.questions import Question
-from core.delivery import conversation, inbox
+from core.delivery import conversation
 from core.delivery.conversation import Turn
+from core.delivery.inbox import Inbox
 from core.delivery.outbox import Outbox
 from core.idle.notes import Note
 from core.idle.storyline import Storyline
@@ -97,8 +98,7 @@ def interrupt(visit: Visit) -> None:
 
 
 def _turns(visit: Visit, ids: Sequence[int]) -> list[Turn]:
-    query = select(Turn).where(Turn.person_id == visit.person.id, col(Turn.id).in_(ids))
-    return list(visit.db.exec(query.order_by(col(Turn.id))))
+    return list(visit.rows(Turn, id=tuple(ids)))
 
 
 def _answers_to(visit: Visit, turns: Sequence[Turn]) -> list[Turn]:
@@ -127,34 +127,34 @@ def _telltale_words(visit: Visit, turns: Sequence[Turn]) -> tuple[set[str], list
 
 
 def _forget_derived(visit: Visit, turns: Sequence[Turn], telltale: set[str]) -> dict[str, int]:
-    db, person_id, ids = visit.db, visit.person.id, {turn.id for turn in turns}
+    db, ids = visit.db, {turn.id for turn in turns}
     since = min(turn.at for turn in turns)
 
     def tells(*texts: str | None) -> bool:
         return not telltale.isdisjoint(terms(" ".join(text or "" for text in texts)))
 
-    known = db.exec(select(Fact).where(Fact.person_id == person_id)).all()
+    known = visit.rows(Fact)
     lost = {f.id for f in known if f.turn_id in ids or (f.at >= since and tells(f.text))}
     lost -= {f.id for f in known if f.question_id and f.turn_id not in ids}
     db.exec(delete(Fact).where(col(Fact.id).in_(lost)))
     for turn in turns:
-        question = None if turn.hers else questions.get(visit, turn.question_id)
+        question = None if turn.hers else visit.row(Question, turn.question_id)
         if question and question.answer:
             answers.rewrite(visit, question, question.answer.replace(turn.text, ""))
 
-    asked = db.exec(select(Question).where(Question.person_id == person_id)).all()
     seeded = [
         q
-        for q in asked
+        for q in visit.rows(Question)
         if not q.from_bank and q.created_at >= since and (lost & set(q.seeds) or tells(q.text))
     ]
-    new_notes = select(Note).where(Note.person_id == person_id, Note.created_at >= since)
-    noted = [n for n in db.exec(new_notes) if tells(n.text, n.title, n.topic)]
-    planned = db.exec(select(Reminder).where(col(Reminder.turn_id).in_(ids))).all()
+    noted = [
+        n for n in visit.rows(Note) if n.created_at >= since and tells(n.text, n.title, n.topic)
+    ]
+    planned = visit.rows(Reminder, turn_id=tuple(ids))
     for row in (*seeded, *noted, *planned):
         db.delete(row)
     db.flush()
-    for arc in db.exec(select(Storyline).where(Storyline.person_id == person_id)).all():
+    for arc in visit.rows(Storyline):
         if arc.advice_turn_id in ids:
             arc.advice = None
         if any(n.storyline_id == arc.id for n in noted) and tells(arc.title):
@@ -176,7 +176,7 @@ def _forget_asking(visit: Visit, question_ids: Sequence[int]) -> None:
 
 def _delete_turns(visit: Visit, turns: Sequence[Turn], telltale: set[str]) -> None:
     db, person_id, ids = visit.db, visit.person.id, {turn.id for turn in turns}
-    for row in inbox.all_of(db, person_id):
+    for row in visit.rows(Inbox):
         if row.turn_id in ids and row.event.chat.direct:
             row.finish()
     unsent = select(Outbox).where(Outbox.person_id == person_id, Outbox.kind != Kind.REMINDER)

@@ -8,7 +8,7 @@ from pydantic_core import to_json
 from sqlalchemy import Table
 from sqlmodel import Session, SQLModel, col, delete, select
 
-from core.delivery import inbox
+from core.delivery.inbox import Inbox
 from core.lanes import Lane
 from core.people.access import Knock
 from core.people.tables import Account, Person
@@ -42,11 +42,13 @@ def export(db: Session, person_id: int, now: datetime) -> bytes:
 
 def _write_rows(db: Session, table: Table, person_id: int, out: io.BytesIO) -> None:
     columns = [column for column in table.c if column.name != "person_id"]
-    query = select(*columns).where(table.c.person_id == person_id).order_by(*table.primary_key)
-    names, separator = [column.name for column in columns], b"\n  "
-    for row in db.connection().execute(query.execution_options(yield_per=PAGE)):
-        out.write(separator + to_json(dict(zip(names, row, strict=True))))
-        separator = b",\n  "
+    (key,), names = table.primary_key, [column.name for column in columns]
+    first = select(*columns).where(table.c.person_id == person_id).order_by(key).limit(PAGE)
+    page, separator = first, b"\n  "
+    while rows := db.connection().execute(page).all():
+        lines = (to_json(dict(zip(names, row, strict=True))) for row in rows)
+        out.write(separator + b",\n  ".join(lines))
+        page, separator = first.where(key > rows[-1]._mapping[key]), b",\n  "
 
 
 def remove(visit: Visit) -> None:
@@ -64,7 +66,7 @@ def erase(visit: Visit, farewell: str) -> None:
     """Deletes the person, and says `farewell` once no trace is left in the database's files."""
     db, person, services = visit.db, visit.person, visit.services
     chat = visit.chat
-    for row in inbox.all_of(db, person.id):
+    for row in visit.rows(Inbox):
         row.finish()  # the bare keys stay, so that a second delivery brings nothing back
     accounts = select(Account.key).where(Account.person_id == person.id)
     db.exec(delete(Knock).where(col(Knock.account).in_(accounts)))

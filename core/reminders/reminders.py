@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 
 from sqlalchemy import Index
-from sqlmodel import AutoString, Field, col, select
+from sqlmodel import AutoString, Field
 
 from core.limits import REMINDERS_PER_PERSON
 from core.memory.overlap import alike
@@ -32,8 +32,7 @@ class Reminder(Row, table=True):
 
 def waiting(visit: Visit, kind: Kind) -> Sequence[Reminder]:
     """Soonest first."""
-    query = select(Reminder).where(Reminder.person_id == visit.person.id, Reminder.kind == kind)
-    return visit.db.exec(query.order_by(col(Reminder.due_at))).all()
+    return sorted(visit.rows(Reminder, kind=kind), key=lambda row: row.due_at)
 
 
 def remind(visit: Visit, text: str, at: datetime | None, turn_id: int) -> None:

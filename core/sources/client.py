@@ -1,6 +1,5 @@
 """Downloads within limits of time and size, and words each way that it can fail."""
 
-from collections.abc import Collection
 from contextlib import suppress
 from datetime import UTC, timedelta
 from email.utils import parsedate_to_datetime
@@ -11,12 +10,12 @@ from aiohttp.abc import AbstractResolver
 from yarl import URL
 
 from core.clock import Clock
+from core.config import Sources
 from core.limits import MB
 from core.sources.cache import FAILURE_LIFETIME, Outage
 from core.sources.guard import PrivateAddress, guarded_socket, private_allowed
 from core.text import Problem
 
-USER_AGENT = f"Kayley/{version('kayley')} (self-hosted companion bot) aiohttp/{aiohttp.__version__}"
 WAIT_AFTER_TIMEOUT = timedelta(minutes=10)
 LONGEST_WAIT = timedelta(days=1)
 
@@ -24,12 +23,13 @@ LONGEST_WAIT = timedelta(days=1)
 class Client:
     def __init__(
         self,
-        private_hosts: Collection[str],
+        settings: Sources,
         clock: Clock,
         resolver: AbstractResolver | None,
         timeout: float,
     ) -> None:
-        self._private_hosts = {host.strip("[]") for host in private_hosts}
+        self._private_hosts = {host.strip("[]") for host in settings.private_hosts}
+        about = "; ".join(filter(None, ("self-hosted companion bot", settings.contact)))
         self._clock = clock
         self._session = aiohttp.ClientSession(
             # No connection is reused: one opened for the operator would let a person's request
@@ -38,7 +38,7 @@ class Client:
                 resolver=resolver, socket_factory=guarded_socket, force_close=True
             ),
             cookie_jar=aiohttp.DummyCookieJar(),  # everyone shares this session
-            headers={"User-Agent": USER_AGENT},
+            headers={"User-Agent": f"Kayley/{version('kayley')} ({about}) aiohttp"},
             timeout=aiohttp.ClientTimeout(total=timeout),
         )
 

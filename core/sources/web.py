@@ -116,6 +116,6 @@ class Web:
         from core.sources.client import Client
 
         self._client = self._client or Client(
-            self.config.private_hosts, self._clock, self._resolver, self._timeout
+            self.config, self._clock, self._resolver, self._timeout
         )
         return self._client

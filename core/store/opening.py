@@ -40,7 +40,7 @@ async def open_store(url: str, clock: Clock) -> Store:
         if revision != schema.HEAD:
             if revision:
                 await backups.before_migration(url, revision, clock.now())
-            await writer.run_sync(schema.upgrade)
+            await writer.run_sync(schema.bring_up_to_date, revision)
         await writer.commit()
         return Store(engine, writer, held.pop_all())
 

@@ -1,8 +1,12 @@
 """What every table has in common."""
 
-from typing import Any
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, TypeVar
 
-from sqlmodel import Field, Session, SQLModel
+from sqlalchemy import bindparam
+from sqlmodel import Field, Session, SQLModel, col, select
+from sqlmodel.sql.expression import SelectOfScalar
 
 # Ids are never used again, so that work in flight or an old button can't reach a newer row.
 FRESH_IDS = {"sqlite_autoincrement": True}
@@ -21,6 +25,9 @@ class Row(SQLModel):
     id: int = Field(default=None, primary_key=True)
 
 
+R = TypeVar("R", bound=Row)
+
+
 def owner(index: bool = True, **options: Any) -> Any:
     """The `person_id` of a personal table: export, erase and link find rows by it."""
     return Field(foreign_key="person.id", ondelete="CASCADE", index=index, **options)
@@ -34,3 +41,27 @@ def derived() -> Any:
 def keep_loaded(db: Session, *rows: object) -> None:
     """A session holds rows weakly. Held here, later jobs of the same commit needn't load them."""
     db.info.setdefault("loaded", []).extend(rows)
+
+
+def by_id(db: Session, table: type[R], row_id: int) -> R | None:
+    """As `db.get`, which builds its statement anew each time, at the cost of running it."""
+    loaded = db.identity_map.get(db.identity_key(table, row_id))
+    if loaded is not None:
+        return None if loaded in db.deleted else loaded
+    return next(iter(matching(db, table, id=row_id)), None)
+
+
+def matching(db: Session, table: type[R], **values: Any) -> Sequence[R]:
+    """The rows with these values, oldest first. A tuple stands for any of its members."""
+    shape = tuple((name, isinstance(value, tuple)) for name, value in values.items())
+    return db.exec(_statement(table, shape), params=values).all()
+
+
+@cache
+def _statement(table: type[Row], shape: tuple[tuple[str, bool], ...]) -> SelectOfScalar[Any]:
+    query = select(table).order_by(col(table.id))
+    for name, several in shape:
+        column = getattr(table, name)
+        one_of = column.in_(bindparam(name, expanding=True))
+        query = query.where(one_of if several else column == bindparam(name))
+    return query

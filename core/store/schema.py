@@ -2,7 +2,8 @@
 
 from importlib.resources import files
 
-from sqlalchemy import Connection, inspect, text
+from sqlalchemy import Column, Connection, MetaData, String, Table, inspect, select
+from sqlmodel import SQLModel
 
 from core.text import Problem
 
@@ -15,12 +16,14 @@ REVISIONS = sorted(
 )
 HEAD = REVISIONS[-1]
 
+_VERSION = Table("alembic_version", MetaData(), Column("version_num", String(32), primary_key=True))
+
 
 def revision(connection: Connection) -> str | None:
     """None for an empty database. Raises `Problem` for one from a later release."""
-    if not inspect(connection).has_table("alembic_version"):
+    if not inspect(connection).has_table(_VERSION.name):
         return None
-    found: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    found: str | None = connection.scalar(select(_VERSION))
     if found and found not in REVISIONS:
         raise Problem(
             f"The database has schema {found}, from a newer Kayley; this one knows up to {HEAD}. "
@@ -29,18 +32,33 @@ def revision(connection: Connection) -> str | None:
     return found
 
 
-def upgrade(connection: Connection) -> None:
-    """Applies what is missing, all or nothing."""
+def bring_up_to_date(connection: Connection, found: str | None) -> None:
+    """All or nothing."""
+    on_sqlite = connection.dialect.name == "sqlite"
+    if on_sqlite:
+        # Rebuilding a table must not set off its cascades, and the driver begins nothing for DDL.
+        connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
+        connection.exec_driver_sql("BEGIN")
+    if found:
+        migrate(connection)
+    else:
+        _create(connection)
+    connection.commit()
+    if on_sqlite:
+        connection.exec_driver_sql("PRAGMA foreign_keys=ON")
+
+
+def migrate(connection: Connection) -> None:
     from alembic import command
     from alembic.config import Config
 
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", SCRIPTS)
-    if connection.dialect.name == "sqlite":
-        # Rebuilding a table must not set off its cascades, and the driver begins nothing for DDL.
-        connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
-        connection.exec_driver_sql("BEGIN")
     command.upgrade(config, "head")
-    connection.commit()
-    if connection.dialect.name == "sqlite":
-        connection.exec_driver_sql("PRAGMA foreign_keys=ON")
+
+
+def _create(connection: Connection) -> None:
+    """An empty database starts at the head. A test holds that to what the migrations give."""
+    SQLModel.metadata.create_all(connection, checkfirst=False)
+    _VERSION.create(connection, checkfirst=True)
+    connection.execute(_VERSION.insert().values(version_num=HEAD))

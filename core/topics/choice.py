@@ -29,9 +29,3 @@ def how_many(standings: Sequence[Standing], rng: Random) -> int:
         for standing in standings
     )
     return 2 if rng.random() < TWO_TOPICS * ready / len(ALWAYS_READY) else 1
-
-
-def allows(standings: Sequence[Standing], name: str, rng: Random) -> bool:
-    """Whether this surprise may have the interaction topic `name`."""
-    standing = next(standing for standing in standings if standing.name == name)
-    return standing.state in ("normal", "preferred") or rng.random() < standing.weight

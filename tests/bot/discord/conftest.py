@@ -37,8 +37,8 @@ class RecordingDoor:
             self.offered.append(event)
             if all(event.key != other.key for other in self.events):
                 self.events.append(event)
-                if event.key.startswith("message:") and event.chat.direct:
-                    self.positions[event.sender.id] = event.message_id
+                if event.cursor and event.chat.direct:
+                    self.positions[event.sender.id] = event.cursor
 
     async def cursors(self, platform):
         assert platform == "discord"

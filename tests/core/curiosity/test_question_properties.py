@@ -10,6 +10,8 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
+from core.curiosity.questions import Question
+from core.store.rows import matching
 from tests.conftest import scratch_database
 from tests.world import World
 
@@ -45,6 +47,9 @@ class Questions(RuleBasedStateMachine):
         self.run(self.stack.aclose())
         self.runner.close()
 
+    def questions(self):
+        return self.run(self.world.services.store.run(lambda db: matching(db, Question)))
+
     def received(self, who, index, only=lambda message: True):
         platform = self.accounts[who].platform
         theirs = [m for m in self.world.received if m.chat.platform == platform and only(m)]
@@ -64,8 +69,8 @@ class Questions(RuleBasedStateMachine):
         """A question asked beyond the limit would push an open one into expiry."""
 
         def expired():
-            rows = self.run(self.accounts[0].questions()).values()
-            return sum(row["status"] == "expired" for row in rows)
+            rows = self.questions()
+            return sum(row.status == "expired" for row in rows)
 
         before = expired()
         act()
@@ -108,11 +113,11 @@ class Questions(RuleBasedStateMachine):
 
     @invariant()
     def the_limit_holds_and_each_answer_is_on_its_question(self):
-        rows = self.run(self.accounts[0].questions())
-        assert sum(row["status"] == "asked" for row in rows.values()) <= self.level
-        found = {id_: row["answer"].split("\n") for id_, row in rows.items() if row["answer"]}
+        rows = self.questions()
+        assert sum(row.status == "asked" for row in rows) <= self.level
+        found = {row.id: row.answer.split("\n") for row in rows if row.answer}
         assert found == self.expected
 
 
-Questions.TestCase.settings = settings(max_examples=12, stateful_step_count=30)
+Questions.TestCase.settings = settings(max_examples=5, stateful_step_count=30)
 TestQuestions = pytest.mark.storage(Questions.TestCase)

@@ -17,19 +17,22 @@ from core.delivery.inbox import Inbox
 from core.people.access import Server
 from core.people.audit import Audit
 from core.store import backups, schema
-from core.store.engine import sqlite_path
-from core.store.opening import open_store
+from core.store.engine import create_engine, sqlite_path
+from core.store.opening import connection, open_store
 from core.store.transactions import StoreError
 from core.text import Problem
 from tests.conftest import scratch_database
 from tests.world import World
 
 
-async def test_the_migrations_give_exactly_the_tables_that_the_code_has(store):
-    def differences(db):
-        return compare_metadata(MigrationContext.configure(db.connection()), SQLModel.metadata)
+async def test_the_migrations_give_exactly_the_tables_that_the_code_has(database_url):
+    def differences(connected):
+        schema.migrate(connected)
+        assert schema.revision(connected) == schema.HEAD
+        return compare_metadata(MigrationContext.configure(connected), SQLModel.metadata)
 
-    assert await store.read(differences) == []
+    async with connection(create_engine(database_url)) as connected:
+        assert await connected.run_sync(differences) == []
 
 
 async def test_a_job_that_fails_takes_none_of_its_batch_with_it(store):

@@ -3,7 +3,7 @@ from itertools import chain
 from random import Random
 
 from core.topics import preferences
-from core.topics.choice import allows, how_many, rank
+from core.topics.choice import how_many, rank
 
 
 def test_shares_follow_the_states(ada):
@@ -19,11 +19,3 @@ def test_shares_follow_the_states(ada):
     assert anywhere["quote"] < 10  # so it never fills in for topics with nothing to say
     assert anywhere["news"] == anywhere["greeting"] == 0
     assert {how_many(standings, rng) for _ in range(50)} == {1, 2}
-
-
-def test_a_muted_or_newly_disliked_interaction_is_left_out(ada):
-    rng = Random(1)
-    assert allows(ada.standings(), "greeting", rng)
-    for state in ("mute", "dislike"):
-        ada.do(preferences.override, "greeting", state)
-        assert not allows(ada.standings(), "greeting", rng)
