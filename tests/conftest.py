@@ -1,22 +1,17 @@
 import os
-import uuid
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
-from sqlalchemy import make_url
-from sqlalchemy.ext.asyncio import create_async_engine
 
 from core.clock import SystemClock
 from core.store.opening import open_store
+from tests.databases import POSTGRES, scratch_database
 from tests.world import World
 
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("quick")
-
-# With this set to a server's address, every test that stores anything does so on PostgreSQL.
-POSTGRES = os.environ.get("TEST_POSTGRES_URL")
 
 
 def pytest_collection_modifyitems(items):
@@ -44,22 +39,6 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("needs the folder of real files; set SHARED_DATA")
     return folder
-
-
-@asynccontextmanager
-async def scratch_database(folder):
-    name = f"kayley_{uuid.uuid4().hex}"
-    if not POSTGRES:
-        yield f"sqlite+aiosqlite:///{folder}/{name}.db"
-        return
-    server = create_async_engine(POSTGRES, isolation_level="AUTOCOMMIT")
-    async with server.connect() as connection:
-        await connection.exec_driver_sql(f"CREATE DATABASE {name}")
-        try:
-            yield make_url(POSTGRES).set(database=name).render_as_string(hide_password=False)
-        finally:
-            await connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
-    await server.dispose()
 
 
 @pytest.fixture

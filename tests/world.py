@@ -57,12 +57,17 @@ class World:
         self._running = AsyncExitStack()
 
     @asynccontextmanager
-    async def running(self):
+    async def serving(self):
         async with (
             serve(self.telegram, self.discord, self.model) as url,
             serve(self.sources) as web,
         ):
             self.url, self.web = url, web
+            yield
+
+    @asynccontextmanager
+    async def running(self):
+        async with self.serving():
             await self.start()
             try:
                 yield self

@@ -2,24 +2,16 @@
 
 import asyncio
 import json
-import signal
 import socket
-import sys
-from contextlib import asynccontextmanager
-from datetime import UTC, datetime
-from pathlib import Path
-from subprocess import PIPE, STDOUT
+from datetime import datetime
 
 import aiohttp
 import pytest
-import tomlkit
 
+from tests.program import staged
 from tests.wire.model import KEY
-from tests.wire.serve import serve
 from tests.wire.telegram import TOKEN
-from tests.world import World
 
-KAYLEY = Path(sys.executable).with_name("kayley")
 HURRIED = {
     "idle_minutes": 0.002,
     "check_seconds": 0.05,
@@ -28,61 +20,9 @@ HURRIED = {
 }
 
 
-class Program:
-    """A world's servers and config, with her in a process of her own."""
-
-    def __init__(self, world, folder):
-        self.world, self.config = world, folder / "config.toml"
-        self.folder, self.output = folder, ""
-
-    def write_config(self):
-        self.config.write_text(tomlkit.dumps(self.world.settings()))
-
-    async def call(self, *arguments, stdin=""):
-        process = await self.spawn(*arguments, stdin=PIPE, stderr=PIPE)
-        out, errors = await asyncio.wait_for(process.communicate(stdin.encode()), 60)
-        return process.returncode, out.decode(), errors.decode()
-
-    async def spawn(self, *arguments, **pipes):
-        return await asyncio.create_subprocess_exec(
-            KAYLEY, *arguments, "--config", self.config, stdout=PIPE, cwd=self.folder, **pipes
-        )
-
-    @asynccontextmanager
-    async def running(self):
-        process = await self.spawn("run", stderr=STDOUT)
-        try:
-            yield process
-            process.send_signal(signal.SIGTERM)
-            self.output += (await asyncio.wait_for(process.communicate(), 20))[0].decode()
-            assert process.returncode == 0
-        finally:
-            if process.returncode is None:
-                process.kill()
-                await process.wait()
-
-    async def export(self, account):
-        return json.loads((await self.call("export", account))[1])
-
-    async def messages(self, *arguments, lines):
-        status, out, errors = await self.call(*arguments, "--json", stdin="\n".join(lines))
-        assert (status, errors) == (0, "")
-        printed = [json.loads(line) for line in out.splitlines()]
-        assert printed.count({"ready": True}) == len(lines) + 1
-        return [each for each in printed if "ready" not in each]
-
-
 @pytest.fixture
 async def program(database_url, tmp_path):
-    world = World(database_url)
-    world.clock.at = datetime.now(UTC)
-    async with (
-        serve(world.telegram, world.discord, world.model) as url,
-        serve(world.sources) as web,
-    ):
-        world.url, world.web = url, web
-        program = Program(world, tmp_path)
-        program.write_config()
+    async with staged(database_url, tmp_path) as program:
         yield program
 
 
@@ -91,10 +31,9 @@ async def test_the_program_runs_the_main_job_and_logs_no_secret(program, platfor
     world, telegram = program.world, platform == "telegram"
     server, world.on = getattr(world, platform), [platform]
     defaults = {"timezone": "UTC", "quiet_hours": "off", "frequency": "off"}
-    world.reconfigure(
+    program.configure(
         pacing=HURRIED, defaults=defaults, log_level="debug", access={"mode": "invite"}
     )
-    program.write_config()
 
     async def shown(label, count=1):
         def found():
@@ -145,8 +84,7 @@ async def test_the_program_runs_the_main_job_and_logs_no_secret(program, platfor
 async def test_health_answers_on_loopback(program):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    program.world.reconfigure(health={"port": port})
-    program.write_config()
+    program.configure(health={"port": port})
     async with program.running(), aiohttp.ClientSession() as client:
         await program.world.telegram.until(lambda: program.world.telegram.called("getUpdates"), 30)
         async with client.get(f"http://127.0.0.1:{port}/health") as response:
@@ -165,8 +103,7 @@ async def test_a_refused_token_ends_in_one_line_without_the_token(program):
 
 
 async def test_the_first_chat_opens_with_a_surprise_and_a_question_and_later_ones_do_not(program):
-    program.world.reconfigure(model={"provider": "none"})
-    program.write_config()
+    program.configure(model={"provider": "none"})
     intro, surprise, question = await program.messages("chat", lines=[])
     assert all(
         words in intro["text"] for words in ("/reply", "/react", "kayley demo", "kayley setup")
@@ -188,8 +125,7 @@ async def test_the_first_chat_opens_with_a_surprise_and_a_question_and_later_one
 
 
 async def test_the_demo_shows_three_days_and_then_her_rest_and_repeats_by_seed(program):
-    program.world.reconfigure(model={"provider": "none"}, defaults={"timezone": "UTC"})
-    program.write_config()
+    program.configure(model={"provider": "none"}, defaults={"timezone": "UTC"})
     arguments = ("demo", "--start", "2027-03-26T15:00", "--seed", "3")
     messages = await program.messages(*arguments, lines=["/reply 3 The sea", "/skip 3d"])
     unprompted = [message for message in messages if message["unprompted"]]
@@ -203,8 +139,7 @@ async def test_the_demo_shows_three_days_and_then_her_rest_and_repeats_by_seed(p
 async def test_setup_checks_each_secret_and_writes_a_private_config(program):
     world = program.world
     discord = world.discord.config(world.url) | {"token": ""}
-    world.reconfigure(telegram={"token": ""}, discord=discord, model={"api_key": ""})
-    program.write_config()
+    program.configure(telegram={"token": ""}, discord=discord, model={"api_key": ""})
     answers = ["1:wrong", TOKEN, world.discord.token, "wrong", KEY]
     status, out, _ = await program.call("setup", stdin="\n".join(answers) + "\n")
     assert status == 0

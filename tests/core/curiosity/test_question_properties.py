@@ -12,7 +12,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 
 from core.curiosity.questions import Question
 from core.store.rows import matching
-from tests.conftest import scratch_database
+from tests.databases import scratch_database
 from tests.world import World
 
 either = st.integers(0, 1)

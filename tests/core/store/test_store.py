@@ -21,7 +21,7 @@ from core.store.engine import create_engine, sqlite_path
 from core.store.opening import connection, open_store
 from core.store.transactions import StoreError
 from core.text import Problem
-from tests.conftest import scratch_database
+from tests.databases import scratch_database
 from tests.world import World
 
 
