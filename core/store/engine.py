@@ -37,3 +37,5 @@ def _create_privately(path: Path) -> None:
             path.touch(mode=0o600)
     except OSError as error:
         raise Problem(f"Can't create {path} ({error.strerror}); check database_url.") from None
+    if path.is_dir():
+        raise Problem(f"{path} is a folder; database_url must name a file in it.")

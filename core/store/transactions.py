@@ -23,6 +23,7 @@ T = TypeVar("T")
 
 POSTGRES_OUTAGES = ("08", "25006", "53", "57", "58")  # connection, read-only, room, shutdown, I/O
 BATCH_SECONDS = 0.02  # how long a commit may wait for more work to join it
+READER_SECONDS = 0.2  # between looks at whether a reader has finished
 
 
 class StoreError(Outage):
@@ -72,20 +73,13 @@ class Store:
             raise _blame(error) from None
 
     async def scrub(self) -> None:
-        """Leaves no trace of deleted rows in SQLite's files. Everyone waits meanwhile."""
+        """Leaves no trace of deleted rows in SQLite's files. Everyone waits for the rewriting."""
         if self.engine.dialect.name != "sqlite":
             return
-        async with self._turn:
-            try:
-                # secure_delete misses the copies that moving rows between pages leaves behind.
-                await self.writer.exec_driver_sql("VACUUM")
-                done = await self.writer.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
-                if done.scalar():
-                    raise StoreError("another connection is reading the database")
-            except DBAPIError as error:
-                raise StoreError(str(error.orig)) from error
-            finally:
-                await self.writer.rollback()
+        # secure_delete misses the copies that moving rows between pages leaves behind.
+        await self._maintain("VACUUM")
+        while await self._maintain("PRAGMA wal_checkpoint(TRUNCATE)"):  # noqa: ASYNC110
+            await asyncio.sleep(READER_SECONDS)
 
     async def close(self) -> None:
         if self._draining:
@@ -93,6 +87,23 @@ class Store:
         await self.writer.close()
         await self.engine.dispose()
         await self._held.aclose()
+
+    async def _maintain(self, statement: str) -> bool:
+        """Runs one of SQLite's own statements. Returns whether a reader stood in its way."""
+        async with self._turn:
+            run = self.writer.exec_driver_sql
+            try:
+                patience = (await run("PRAGMA busy_timeout")).scalar()
+                await run("PRAGMA busy_timeout=0")  # everyone would wait with her
+                try:
+                    done = await run(statement)
+                    return done.returns_rows and bool(done.scalar())
+                finally:
+                    await run(f"PRAGMA busy_timeout={patience}")
+            except DBAPIError as error:
+                raise StoreError(str(error.orig)) from error
+            finally:
+                await self.writer.rollback()
 
     async def _drain(self) -> None:
         while self._waiting:
@@ -108,6 +119,8 @@ class Store:
         try:
             await self.writer.run_sync(self._commit, batch, gather)
         except Exception as error:
+            if self.writer.invalidated:
+                self.lost.set()
             if len(batch) > 1:
                 return False
             failure = _blame(error)
@@ -122,8 +135,6 @@ class Store:
         return True
 
     def _report(self, failure: Exception | None) -> None:
-        if self.writer.invalidated:
-            self.lost.set()
         if isinstance(failure, StoreError) and time.monotonic() > self._quiet_until:
             self._quiet_until = time.monotonic() + 60
             log.error("The database failed (%s). Work waits, and is tried again.", failure)
@@ -132,17 +143,20 @@ class Store:
         deadline = time.monotonic() + BATCH_SECONDS
         with Session(connection, expire_on_commit=False) as db:
             for job in batch:
-                job.result = job.work(db)
+                self._do(job, db)
             while gather and self._waiting and time.monotonic() < deadline:
                 job = self._waiting.popleft()
                 if not job.outcome.cancelled():
                     batch.append(job)
-                    if connection.invalidated:
-                        raise StoreError("the connection to the database was lost")
-                    job.result = job.work(db)
+                    self._do(job, db)
                 if not self._waiting:
                     await_only(asyncio.sleep(0))  # work that this job set off may join its commit
             db.commit()
+
+    def _do(self, job: _Job, db: Session) -> None:
+        if self.lost.is_set() or self.writer.invalidated:  # a new connection would hold no lock
+            raise StoreError("the connection to the database was lost")
+        job.result = job.work(db)
 
 
 def _read(connection: Connection, work: Callable[[Session], T]) -> T:

@@ -118,6 +118,15 @@ async def test_a_second_process_stands_by_on_postgres_and_takes_over(store, data
         await store.run(lambda db: db.add(Server(key="a")))
 
 
+@pytest.mark.postgres
+async def test_a_connection_lost_in_a_shared_commit_is_not_reopened_without_the_lock(store):
+    end_it = select(func.pg_terminate_backend(func.pg_backend_pid()))
+    jobs = (lambda db: db.add(Server(key="a")), lambda db: db.exec(end_it))
+    outcomes = await asyncio.gather(*map(store.run, jobs), return_exceptions=True)
+    assert [type(outcome) for outcome in outcomes] == [StoreError, StoreError]
+    assert store.lost.is_set()
+
+
 @pytest.mark.sqlite
 async def test_on_a_full_disk_nothing_is_acknowledged_and_she_recovers(world, ann):
     async def limit(pages):
