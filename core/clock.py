@@ -10,6 +10,8 @@ from zoneinfo import available_timezones
 
 QuietHours = tuple[time, time]
 
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+
 _TIME = re.compile(r"(\d{1,2})(?:[:.h]?(\d\d)(?::00)?)?\s*(?:([ap])\.?m?\.?|h)?")
 _SPAN = re.compile(r"(\d{1,7}(?:[.,]\d+)?|an?\b|one)\s*(s|m|h|d|w)[a-z]*(?:[\s,]|and)*")
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
@@ -90,6 +92,8 @@ def parse_zone(text: str) -> str:
     key = re.sub(r"\s+", "_", re.sub(r"\s*/\s*", "/", text.strip().lower()))
     if key in _zones():
         return _zones()[key]
+    if re.fullmatch(r"(?:utc|gmt)?_?[-+−]_?[\d:.]+", key):
+        raise ValueError("an offset doesn't follow clock changes; write a zone like Europe/Berlin")
     near = difflib.get_close_matches(key, _zones(), 1)
     example = _zones()[near[0]] if near else "Europe/Berlin"
     raise ValueError(f"that is no IANA time zone; write one like {example}")

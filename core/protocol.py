@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from enum import StrEnum
 from typing import Annotated, Literal, Protocol
 
@@ -74,6 +75,7 @@ class Message(BaseEvent, frozen=True):
     text: Text = ""
     reply_to: Quoted | None = None
     attachments: tuple[Attachment, ...] = ()
+    sent_at: datetime | None = Field(default=None, exclude=True)  # so a backlog is no flood
 
 
 class Command(BaseEvent, frozen=True):
@@ -82,7 +84,6 @@ class Command(BaseEvent, frozen=True):
     type: Literal["command"] = "command"
     line: Text  # without the slash or the bot's name: "curiosity 2"
     message_id: str | None = None  # of the person's own message, if they typed it as one
-    pressed: bool = False
     handle: str | None = None  # lets the platform answer this sender alone, even in a group
 
     @property

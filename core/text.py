@@ -18,6 +18,14 @@ _ENGLISH = frozenset(
         "i hi hey hello thanks ok okay yes yeah good nice please today really from they she",
     )
 )
+# Other languages in Latin script share "is", "to", "i" and "ok" with English, but not these.
+_NOT_ENGLISH = frozenset(
+    re.findall(
+        r"\w+",
+        "ich und nicht ist das der gute ik het een niet que el los muy mucho gracias hola je les "
+        "et est pas il che di sono vado jag och att ikke jeg og jest nie się não uma",
+    )
+)
 
 
 class Problem(Exception):
@@ -68,7 +76,8 @@ def looks_english(text: str) -> bool:
     """Whether checks that rely on English words can judge `text`."""
     words = re.findall(r"[^\W\d]+", text.lower())
     latin = sum(word.isascii() for word in words)
-    return latin > 0.8 * len(words) and not _ENGLISH.isdisjoint(words)
+    english, other = (len(known.intersection(words)) for known in (_ENGLISH, _NOT_ENGLISH))
+    return latin > 0.8 * len(words) and english > other
 
 
 def plain(text: str) -> str:

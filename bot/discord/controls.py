@@ -43,7 +43,7 @@ def view(buttons: Buttons) -> discord.ui.View:
 
 def command(interaction: discord.Interaction) -> Command:
     data: dict[str, Any] = dict(interaction.data or {})
-    if pressed := interaction.type is discord.InteractionType.component:
+    if interaction.type is discord.InteractionType.component:
         line = data["custom_id"].partition(":")[2]
     else:
         line = " ".join([data["name"], *(option["value"] for option in data.get("options", ()))])
@@ -56,7 +56,6 @@ def command(interaction: discord.Interaction) -> Command:
         chat=chat,
         sender=events.sender(interaction.user, str(interaction.locale.value)),
         line=line,
-        pressed=pressed,
         handle=str(interaction.id),
         cursor=str(interaction.id),  # ids rise with time, whatever they are of
     )

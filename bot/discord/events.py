@@ -67,6 +67,7 @@ def from_message(message: discord.Message, her_id: int) -> Event | None:
         text=text,
         reply_to=quoted,
         attachments=attachments,
+        sent_at=message.created_at,
     )
 
 

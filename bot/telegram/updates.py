@@ -58,7 +58,7 @@ class Translator:
         if update.edited_message:
             return self._edited(update.edited_message, direct, base)
         if (query := update.callback_query) and query.data:
-            return Command(**base, line=query.data, pressed=True)
+            return Command(**base, line=query.data)
         if update.message_reaction:
             return _reaction(update.message_reaction, base)
         if (member := update.my_chat_member) and direct:
@@ -87,6 +87,7 @@ class Translator:
             text=text,
             reply_to=self._quoted(message),
             attachments=attachments,
+            sent_at=message.date,
         )
 
     def _edited(self, message: telegram.Message, direct: bool, base: dict[str, Any]) -> Edit | None:

@@ -100,7 +100,7 @@ class Session:
         if verb == "reply":
             return Message(**message, text=rest, reply_to=Quoted(message_id=number))
         if verb == "press":
-            return Command(**envelope, line=_pressed(buttons, rest, number), pressed=True)
+            return Command(**envelope, line=_pressed(buttons, rest, number))
         return self._reaction(envelope, verb, number, EMOJI_NAMES.get(rest.lower(), rest))
 
     def _reaction(self, envelope: dict[str, Any], verb: str, number: str, emoji: str) -> Reaction:

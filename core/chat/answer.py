@@ -7,6 +7,7 @@ from core.llm.prompt import Answer
 
 
 class NewFact(Answer):
+    quote: str = ""
     text: str
     replaces: int | None = None
 
@@ -32,6 +33,12 @@ class Remind(Answer):
     quote: str
     text: str
     at: str | None = None
+    replaces: int | None = None
+
+
+class Settled(Answer):
+    quote: str
+    plan: int
 
 
 class FollowUp(Answer):
@@ -58,6 +65,7 @@ class TurnAnswer(Reply):
     away: Away | None = None
     remind: Remind | None = None
     follow_up: FollowUp | None = None
+    settled: Settled | None = None
     forget: Forget | None = None
     advice: str = ""
     crisis: str = ""

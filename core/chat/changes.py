@@ -6,8 +6,9 @@ from datetime import UTC, datetime, timedelta
 from sqlmodel import col, update
 
 from core.chat import care, claims, cues
-from core.chat.answer import Answered, Away, Remind, TurnAnswer
+from core.chat.answer import Answered, Away, Remind, Settled, TurnAnswer
 from core.chat.context import Context
+from core.clock import WEEKDAYS
 from core.curiosity import answers, questions, writing
 from core.curiosity.questions import Question, Status
 from core.delivery.conversation import Turn
@@ -16,12 +17,12 @@ from core.memory import facts
 from core.privacy import forget
 from core.protocol import Button, Chat, Kind
 from core.reminders import reminders
+from core.reminders.reminders import Reminder
 from core.services import Visit
-from core.text import clip, looks_english, plain, without_links
+from core.text import clip, without_links
 from core.topics import preferences
 
 LONGEST_AWAY = timedelta(days=62)
-WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 
 
 def apply(visit: Visit, chat: Chat, context: Context, answer: TurnAnswer, text: str) -> None:
@@ -38,7 +39,9 @@ def apply(visit: Visit, chat: Chat, context: Context, answer: TurnAnswer, text: 
         return
     _remember(visit, answer, turn_id)
     if answer.away:
-        _away(visit, answer.away)
+        _away(visit, answer.away, text)
+    if answer.settled:
+        _settle(visit, answer.settled, text)
     if answer.remind:
         _remind(visit, answer.remind, text, turn_id)
     follow_up = answer.follow_up
@@ -90,7 +93,7 @@ def _answered(visit: Visit, context: Context, claim: Answered, text: str) -> Non
         visit.db.exec(update(Turn).where(col(Turn.id).in_(ids)).values(question_id=question.id))
     elif all(said.question_id != question.id for said in linked):
         return  # a native reply has settled which question this is about
-    elif claim.outcome != "answered" and len(text) <= 60 and not looks_english(text):
+    elif claim.outcome != "answered" and len(text) <= 80:
         answers.take_back(visit, question, claim.outcome, text)
     if claim.summary and claim.outcome == "answered" and question.status == Status.ANSWERED:
         answers.summarise(visit, question, claim.summary)
@@ -110,11 +113,16 @@ def _remember(visit: Visit, answer: TurnAnswer, turn_id: int) -> None:
         storyline.advise(visit, answer.advice, turn_id)
 
 
-def _away(visit: Visit, away: Away) -> None:
+def _away(visit: Visit, away: Away, text: str) -> None:
     person, until = visit.person, _local(visit, away.until)
-    if until is None or not visit.now < until <= visit.now + LONGEST_AWAY:
+    if until is None or until > visit.now + LONGEST_AWAY:
         return
-    if person.away_until is None or person.away_until < until:
+    if until <= visit.now:
+        if visit.now < (person.away_until or visit.now) and cues.bear_out(text, "back"):
+            person.away_until = None
+            visit.audit("setting", "resumed")
+            visit.say("I may write first again, then. /pause stops that.")
+    elif person.away_until is None or person.away_until < until:
         person.away_until = until
         visit.audit("setting", f"away until {until:%Y-%m-%d %H:%M} UTC")
         if until - visit.now > timedelta(hours=14):  # a good night needs no receipt
@@ -123,16 +131,25 @@ def _away(visit: Visit, away: Away) -> None:
 
 
 def _remind(visit: Visit, remind: Remind, text: str, turn_id: int) -> None:
-    if not visit.person.timezone and not cues.has("relative_time", text):
+    if not visit.person.timezone and not cues.find("relative_time", text):
         visit.say(
             "Where are you? Send /place and your city, then ask again, and I'll get the time right."
         )
         return
     at = _local(visit, remind.at) if remind.at and re.search(r"\d:\d\d", remind.at) else None
-    named = [day for day in WEEKDAYS if day in plain(remind.quote)]
+    named = [] if cues.find("near_day", remind.quote) else cues.find("weekday", remind.quote)
     if at and named and WEEKDAYS[at.astimezone(visit.person.zone).weekday()] not in named:
         at = None  # the model counted the days wrong
-    reminders.remind(visit, without_links(remind.text, keep=text), at, turn_id)
+    reminders.remind(visit, without_links(remind.text, keep=text), at, turn_id, remind.replaces)
+
+
+def _settle(visit: Visit, settled: Settled, text: str) -> None:
+    """Drops a follow-up that they have forestalled, or a reminder that they call off."""
+    plan = visit.row(Reminder, settled.plan)
+    if plan and plan.kind == Kind.FOLLOW_UP:
+        visit.db.delete(plan)
+    elif plan and cues.bear_out(text, "cancel"):
+        reminders.cancel(visit, plan)
 
 
 def _local(visit: Visit, written: str) -> datetime | None:

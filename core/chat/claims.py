@@ -1,44 +1,49 @@
 """Checking what the model says a turn changed against what the person really wrote."""
 
+import re
+
 from core.chat import cues
-from core.chat.answer import NewFact, TurnAnswer, Wish
+from core.chat.answer import Answered, NewFact, TurnAnswer, Wish
 from core.chat.context import Context, Known
 from core.memory.overlap import quotes, share_in
-from core.text import LINK, looks_english, without_links
+from core.text import LINK, without_links
 from core.topics.catalogue import BUILT_IN
 
 MOST_ACTIONS = 3  # a model that claims more in one turn is filling in a form
 MOST_FACTS = 5
+# Beside a true quote, each of these needs one of its cues. A sign of danger needs none.
+CUES = {
+    "away": ("away", "back", "time"),
+    "remind": ("remind", "time"),
+    "follow_up": ("time",),
+    "settled": (),
+    "forget": ("forget",),
+}
+_COPIED_MARKS = re.compile(r"\A(?:\[(?:topics: [^\]]*|\w+ \d{4}-\d\d-\d\d[ \d:]*)\]\s*)+(?=\S)")
 
 
 def credible(answer: TurnAnswer, context: Context, text: str) -> TurnAnswer:
     """The answer without the claims that their words, `text`, don't bear out."""
+    reply = _COPIED_MARKS.sub("", _without_invented_links(answer, context, text))
+    actions = {name: claim for name in CUES if (claim := getattr(answer, name))}
+    if len(actions) + bool(answer.crisis) + bool(answer.topics) > MOST_ACTIONS:
+        return TurnAnswer(reply=reply)
     lately = " ".join([*(said.text for said in context.recent[-3:]), text])
-    actions = {
-        name: claim
-        for name in ("away", "remind", "follow_up", "forget")
-        if (claim := getattr(answer, name))
-    }
-    overdone = len(actions) + bool(answer.crisis) + bool(answer.topics) > MOST_ACTIONS
 
-    def holds(cue: str, quote: str) -> bool:
-        said = lately if cue == "remind" else text  # its time may come a message later
-        return not overdone and quotes(quote, said) and cues.bears_out(cue, said)
+    def holds(name: str, quote: str) -> bool:
+        said = lately if name == "remind" else text  # its time may come a message later
+        return quotes(quote, said) and (not CUES[name] or cues.bear_out(said, *CUES[name]))
 
     checked = {name: claim if holds(name, claim.quote) else None for name, claim in actions.items()}
     facts = [fact for fact in answer.facts if _grounded(fact, context, text)][:MOST_FACTS]
     return answer.model_copy(
         update=checked
         | {
-            "reply": _without_invented_links(answer, context, text),
-            "facts": [] if overdone else [_replacing(fact, context, text) for fact in facts],
-            "topics": [
-                wish
-                for wish in answer.topics
-                if holds("topics", wish.quote) and _named(wish, context, text)
-            ],
-            "answered": None if overdone or _ungrounded(answer, context, text) else answer.answered,
-            "crisis": answer.crisis if holds("crisis", answer.crisis) else "",
+            "reply": reply,
+            "facts": [_replacing(fact, context, text) for fact in facts],
+            "topics": [wish for wish in answer.topics if _wished(wish, context, text)],
+            "answered": answer.answered and _with_fair_summary(answer.answered, context, text),
+            "crisis": answer.crisis if quotes(answer.crisis, text) else "",
             "advice": answer.advice if share_in(answer.advice, text) >= 0.3 else "",
         }
     )
@@ -52,32 +57,35 @@ def really_said(offer: Known, reply: str, claimed: bool) -> bool:
 
 
 def _grounded(fact: NewFact, context: Context, text: str) -> bool:
-    """A fact draws on their words, and perhaps on the question that they answered."""
+    """A fact is in their words, or rewords or translates something they said of themselves."""
+    if fact.text.endswith("?") or any(link not in text for link in LINK.findall(fact.text)):
+        return False
+    if quotes(fact.quote, text) and cues.bear_out(text, "oneself"):
+        return True
     asked = " ".join(said.text for said in context.recent[-1:] if said.hers)
-    invented_link = any(link not in text for link in LINK.findall(fact.text))
-    from_them = share_in(fact.text, text) > 0 and share_in(fact.text, f"{asked} {text}") >= 0.3
-    return from_them and not invented_link and not fact.text.rstrip().endswith("?")
+    return share_in(fact.text, text) > 0 and share_in(fact.text, f"{asked} {text}") >= 0.3
 
 
-def _ungrounded(answer: TurnAnswer, context: Context, text: str) -> bool:
-    """Whether an answer's summary has nothing to do with the question or with their words."""
-    summary = answer.answered.summary if answer.answered else ""
+def _with_fair_summary(claim: Answered, context: Context, text: str) -> Answered:
+    """Drops a summary that has nothing to do with the question or with their words."""
     asked = [*(q.text for q in context.open_questions), *(s.quote or "" for s in context.new)]
-    return bool(summary) and share_in(summary, " ".join([*asked, text])) < 0.2
+    fair = share_in(claim.summary, " ".join([*asked, text])) >= 0.2
+    return claim if fair else claim.model_copy(update={"summary": ""})
 
 
 def _replacing(fact: NewFact, context: Context, text: str) -> NewFact:
     old = next((known for known in context.facts if known.id == fact.replaces), None)
-    if old and (share_in(old.text, f"{fact.text} {text}") or cues.bears_out("replaces", text)):
+    if old and (share_in(old.text, f"{fact.text} {text}") or cues.bear_out(text, "replaces")):
         return fact
     return fact.model_copy(update={"replaces": None})
 
 
-def _named(wish: Wish, context: Context, text: str) -> bool:
+def _wished(wish: Wish, context: Context, text: str) -> bool:
+    """A topic that she has needs naming or a word of taste. A new one needs both."""
     shown = {topic for said in (*context.recent[-4:], *context.new) for topic in said.topics}
-    name = wish.topic.strip().lower()
-    translated = name in BUILT_IN and not looks_english(text)
-    return name in shown or translated or share_in(name, text) >= 0.5
+    name = wish.topic.lower()
+    signs = share_in(name, text) >= 0.5, cues.bear_out(text, "wish")
+    return quotes(wish.quote, text) and (any if name in {*BUILT_IN, *shown} else all)(signs)
 
 
 def _without_invented_links(answer: TurnAnswer, context: Context, text: str) -> str:

@@ -19,16 +19,18 @@ from core.memory import facts
 from core.memory.facts import Fact
 from core.memory.recall import recall
 from core.people.tables import Person
+from core.reminders.reminders import Reminder
 from core.services import Visit
 
 RECENT_TURNS = 16
 RECENT_CHARS = 3_000
 RECENT_TURN_CHARS = 700
 NOTES_OFFERED = 3
+PLANS_SHOWN = 6
 
 
 class Known(NamedTuple):
-    """A fact, a question or a note."""
+    """A fact, a question, a note or a plan."""
 
     id: int
     text: str
@@ -47,6 +49,7 @@ class Context:
     open_questions: Sequence[Known]
     offered_question: Known | None
     offered_notes: Sequence[Known]
+    plans: Sequence[Known]  # their reminders and her follow-ups
     storyline: Known | None  # the last update that she told them
 
     @property
@@ -78,6 +81,7 @@ _KNOWN = union_all(
         col(Note.status) == NoteStatus.QUEUED,
         col(Note.created_at) > bindparam("lapsed"),
     ),
+    _newest(literal("plan"), Reminder, _NO_LINK, PLANS_SHOWN),
     _newest(
         literal("told"),
         Note,
@@ -124,6 +128,7 @@ def read(visit: Visit, turn_ids: Sequence[int]) -> Context:
         open_questions=asked,
         offered_question=next(iter(known.get(Status.QUEUED, [])), None) if may_ask else None,
         offered_notes=_notes_to_offer(known) if may_drip else [],
+        plans=known.get("plan", []),
         storyline=next(iter(known.get("told", [])), None),
     )
 

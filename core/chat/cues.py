@@ -19,10 +19,10 @@ def is_only(cue: str, text: str) -> re.Match[str] | None:
     return pattern(CUES[cue]).fullmatch(plain(text)) if len(text) <= 120 else None
 
 
-def has(cue: str, text: str) -> bool:
-    return pattern(CUES["needed"][cue]).search(plain(text)) is not None
+def find(cue: str, text: str) -> list[str]:
+    return pattern(CUES[cue]).findall(plain(text))
 
 
-def bears_out(cue: str, text: str) -> bool:
+def bear_out(text: str, *any_of: str) -> bool:
     """Whether `text` could mean what the model took it for. Only English can be ruled out."""
-    return has(cue, text) or not looks_english(text)
+    return any(find(cue, text) for cue in any_of) or not looks_english(text)

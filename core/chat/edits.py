@@ -5,10 +5,12 @@ from core.curiosity import answers
 from core.curiosity.questions import Question
 from core.delivery import conversation, groups
 from core.delivery.conversation import Turn
+from core.delivery.inbox import Inbox
 from core.limits import MESSAGE_CHARS
 from core.memory import index
 from core.memory.facts import Fact
 from core.memory.words import terms
+from core.privacy import forget
 from core.protocol import Edit
 from core.services import Visit
 
@@ -21,6 +23,8 @@ def hear(visit: Visit, edit: Edit) -> None:
         groups.correct(db, person_id, edit.chat.message_key(edit.message_id), text)
     elif turn := conversation.theirs_by_id(db, person_id, edit.chat, edit.message_id):
         correct(visit, turn, text)
+        if visit.rows(Inbox, turn_id=turn.id):  # she is still answering its old words
+            forget.interrupt(visit)
 
 
 def correct(visit: Visit, turn: Turn, text: str) -> None:

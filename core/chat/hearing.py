@@ -13,8 +13,8 @@ from core.text import clip
 from core.topics import preferences
 
 NO_MODEL = (
-    "I've kept that, but I have no language model here, so I can't chat freely. /surprise and "
-    "/ask work all the same, and /help has the rest."
+    "I've kept that, but I have no language model here, so I can't chat or act on it. /surprise, "
+    "/ask and /pause work all the same, and /help has the rest."
 )
 ACKNOWLEDGED = {
     "answered": "Thank you for telling me. I'll remember it.",
@@ -42,7 +42,7 @@ def hear(visit: Visit, message: Message, target: Turn | None) -> int | None:
             return group.hear(visit, message, text).id
         visit.say("I have no language model here, so I can't chat freely.", chat=where)
         return None
-    if _asks_to_forget(visit, text, target):
+    if _asks_to_forget(visit, message, target):
         return None
     refusals = [why for each in message.attachments if (why := refusal(visit, each))]
     for why in dict.fromkeys(refusals):
@@ -81,9 +81,11 @@ def _text_of(message: Message) -> str:
     return " ".join([*marks, message.text.strip()]).strip() or "[no text]"
 
 
-def _asks_to_forget(visit: Visit, text: str, target: Turn | None) -> bool:
+def _asks_to_forget(visit: Visit, message: Message, target: Turn | None) -> bool:
+    text = _text_of(message)
     if cues.is_only("forget_that", text):
-        forget.forget(visit, forget.exchange_of(visit, target))
+        unsure = message.reply_to and target is None  # it points at something outside the history
+        (forget.offer if unsure else forget.forget)(visit, forget.exchange_of(visit, target))
     elif about := cues.is_only("forget_about", text):
         forget.offer(visit, forget.mentioning(visit, about["words"]))
     else:
@@ -96,7 +98,8 @@ def _record(visit: Visit, message: Message, text: str, target: Turn | None) -> T
     if person.last_message_at is None or now - person.last_message_at >= CONVERSATION_GAP:
         person.conversations, person.conversation_began_at = person.conversations + 1, now
     person.last_message_at = now
-    quoted = message.reply_to.text if message.reply_to else ""
+    # A message of their own that is no turn was a command, or has been forgotten.
+    quoted = message.reply_to.text if message.reply_to and (target or message.reply_to.hers) else ""
     if target and (not quoted or target.question_id):
         quoted = target.text
     turn = Turn(

@@ -11,9 +11,11 @@ from core.memory import portrait
 from core.memory.portrait import joined, section, stamp
 from core.memory.words import terms
 from core.text import clip, data_file
+from core.topics.catalogue import BUILT_IN
 
 WORDS = data_file("core.chat", "prompts.toml")
-SCHEMA_CHARS = 1_700  # kept free for the answer's schema
+TASK = WORDS["task"].format(topics=", ".join(BUILT_IN))
+SCHEMA_CHARS = 1_800  # kept free for the answer's schema
 FACTS_CHARS = 2_000
 RECALLED_CHARS = 2_500
 
@@ -40,7 +42,9 @@ class Room:
 
 
 def build(context: Context, persona: str, media: Sequence[Media]) -> Prompt:
-    task = WORDS["task"] + (f"\n{WORDS['media']}" if media else "")
+    task = TASK + (f"\n{WORDS['media']}" if media else "")
+    if context.now < (context.person.away_until or context.now):
+        task += f"\n{WORDS['back']}"
     introduction = portrait.introduction(context.person, context.now)
     head = joined(persona, portrait.WORDS["conduct"], task, introduction)
     room = Room(PROMPT_CHARS - SCHEMA_CHARS - len(head))
@@ -58,6 +62,7 @@ def build(context: Context, persona: str, media: Sequence[Media]) -> Prompt:
         room.section(portrait.WORDS["facts"], _facts(context), FACTS_CHARS),
         room.section(WORDS["recalled"], _recalled(context), RECALLED_CHARS),
         open_questions,
+        room.section(WORDS["plans"], _numbered(context.plans)),
         room.section(WORDS["queued"], _numbered(offered)),
         room.section(WORDS["notes"], _numbered(context.offered_notes)),
         room.section(WORDS["storyline"], [context.storyline.text] if context.storyline else []),

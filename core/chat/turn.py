@@ -34,7 +34,7 @@ class Batch:
 
     rows: Sequence[Inbox]
     messages: Sequence[Message]
-    more: bool  # others wait behind them
+    behind: Sequence[Inbox]
 
     @classmethod
     def of(cls, visit: Visit) -> "Batch":
@@ -46,7 +46,7 @@ class Batch:
             if messages and not _belong_together([*messages, message]):
                 break
             messages.append(message)
-        return cls(waiting[: len(messages)], messages, len(waiting) > len(messages))
+        return cls(waiting[: len(messages)], messages, waiting[len(messages) :])
 
     @property
     def chat(self) -> Chat:
@@ -59,7 +59,7 @@ class Batch:
     def finish(self, visit: Visit) -> None:
         for row in self.rows:
             row.finish()
-        if self.more:
+        if self.behind:
             visit.wake(Lane.CHAT)
 
 
@@ -106,14 +106,13 @@ def _begin(visit: Visit) -> Errand | None:
             if visit.person.epoch != epoch or (grown and len(batch.rows) < PATIENCE):
                 visit.wake(Lane.CHAT)
                 return
-            served = Batch(now.rows[: len(batch.rows)], batch.messages, now.more or grown)
+            rows, count = [*now.rows, *now.behind], len(batch.rows)
+            served = Batch(rows[:count], batch.messages, rows[count:])
             if conclude is None:
                 _apologise(visit, served)
                 return
             conclude(visit)
             served.finish(visit)
-            if visit.person.told_at("outage"):
-                visit.person.note_told("outage", None)
 
         return step
 
@@ -205,7 +204,8 @@ def _waiting_out(outage: Unavailable) -> Step:
         _put_off(visit, outage.retry_at)
         spent = isinstance(outage, BudgetSpent)
         blip = outage.retry_at - batch.rows[0].received_at < BLIP and batch.chat.platform != LOCAL
-        if (spent or not blip) and not visit.person.told_at("outage"):
+        told = visit.person.told_at("outage")
+        if (spent or not blip) and not (told and told >= batch.rows[0].received_at):
             visit.person.note_told("outage", visit.now)
             if not spent:
                 cause = "I can't reach my language model just now"
@@ -224,7 +224,7 @@ def _waiting_out(outage: Unavailable) -> Step:
 
 def _must_wait(visit: Visit, batch: Batch) -> bool:
     """An answer that an outage has made over an hour late stays out of quiet hours."""
-    newest, person = batch.rows[-1], visit.person
+    newest, person = (batch.behind or batch.rows)[-1], visit.person
     if newest.not_before is None:
         return False
     until = max(newest.not_before, visit.now)

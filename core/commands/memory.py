@@ -40,10 +40,7 @@ def memory(visit: Visit, argument: str) -> None:
             found = forget.mentioning(visit, rest) if rest else forget.last_exchange(visit)
             forget.offer(visit, found)
         case "confirm":
-            awaited, *ids = visit.awaited.split() or [""]
-            if awaited != "forget":
-                raise Problem("That offer has lapsed, so I've forgotten nothing. Ask me again.")
-            forget.forget(visit, [int(turn_id) for turn_id in ids])
+            forget.confirm(visit, rest)
         case _:
             _search(visit, rest if verb == "search" else argument)
 
@@ -98,8 +95,7 @@ def list_or_cancel(visit: Visit, argument: str) -> None:
     if verb in ("cancel", "delete", "remove"):
         if (row := visit.row(Reminder, number(rest))) is None:
             raise Problem("You have no such reminder. /reminders lists them.")
-        visit.db.delete(row)
-        visit.say(f"Cancelled: {row.text}")
+        reminders.cancel(visit, row)
     elif verb not in ("", "list"):
         raise Usage("To set one, just tell me: “remind me Friday at 5 to call the bank”.")
     elif waiting := reminders.waiting(visit, Kind.REMINDER):

@@ -50,7 +50,7 @@ def where(visit: Visit) -> str:
 
 
 def could_be_a_city(text: str) -> bool:
-    short = 0 < len(LEAD_IN.sub("", text.strip()).split()) <= 4 and len(text) <= 60
+    short = 0 < len(LEAD_IN.sub("", text.strip()).split()) <= 5 and len(text) <= 60
     chatter = cues.is_only("greeting", text) or cues.is_only("forget_that", text)
     return short and "?" not in text and not chatter and not care.shows_danger(text)
 

@@ -1,13 +1,15 @@
 """When she may write first."""
 
+import re
 from datetime import UTC, datetime, timedelta
 from typing import get_args
 
-from core.clock import parse_duration, parse_quiet_hours, parse_time
+from core.clock import WEEKDAYS, parse_duration, parse_quiet_hours, parse_time
 from core.commands.table import Usage, choice_buttons, command, one_of
 from core.config import Frequency
+from core.days import Days
 from core.services import Visit
-from core.text import Problem
+from core.text import Problem, plain
 
 FREQUENCIES: tuple[Frequency, ...] = get_args(Frequency)
 UNTIL_RESUMED = datetime(9000, 1, 1, tzinfo=UTC)
@@ -27,7 +29,13 @@ def frequency(visit: Visit, argument: str) -> None:
         person.frequency = one_of(argument, FREQUENCIES)
         visit.audit("setting", f"frequency {person.frequency}")
     buttons = () if argument else choice_buttons("frequency", FREQUENCIES)
-    visit.say(f"Surprises are {person.frequency}: {HOW_OFTEN[person.frequency]}.", buttons)
+    text = f"Surprises are {person.frequency}: {HOW_OFTEN[person.frequency]}."
+    if argument and person.frequency != "off" and not person.timezone:
+        text += " They begin once I know your time zone. Which city are you in?"
+        visit.expect("place")
+    elif visit.awaited == "place":  # the button stands under her request for a city
+        visit.expect("place")
+    visit.say(text, buttons)
 
 
 @command("quiet", "Set the hours when she never writes first", "START-END, or off", "22:00-08:00")
@@ -43,9 +51,10 @@ def quiet(visit: Visit, argument: str) -> None:
     visit.say(f"Quiet hours are {person.quiet_hours}.")
 
 
+@command("stop")  # what people send any bot to be left alone
 @command("pause", "Stop her writing first, for a while or until /resume", "how long", "3d")
 def pause(visit: Visit, argument: str) -> None:
-    until = _end_of_pause(visit, argument.lower()) if argument else UNTIL_RESUMED
+    until = _end_of_pause(visit, argument) if argument else UNTIL_RESUMED
     visit.person.away_until = until
     visit.audit("setting", f"paused until {until:%Y-%m-%d %H:%M} UTC")
     visit.say(
@@ -58,13 +67,19 @@ def until_when(visit: Visit) -> str:
     return "until you /resume" if until >= UNTIL_RESUMED else f"until {visit.when(until)}"
 
 
-def _end_of_pause(visit: Visit, words: str) -> datetime:
+def _end_of_pause(visit: Visit, argument: str) -> datetime:
+    words = re.sub(r"^till? ", "until ", plain(argument))
     verb, _, rest = words.partition(" ")
     local = visit.now.astimezone(visit.person.zone)
-    if words in ("today", "tomorrow", "until tomorrow", "till tomorrow"):
-        return (local + timedelta(days=1)).replace(hour=0, minute=0, second=0).astimezone(UTC)
+    days = {"today": 1, "tomorrow": 2, "until tomorrow": 1} | {
+        f"until {name}": (number - local.weekday() - 1) % 7 + 1
+        for number, day in enumerate(WEEKDAYS)
+        for name in (day, day[:3])
+    }
+    if ahead := days.get(words):
+        return Days(visit.person.zone, None).start_of(local.date() + timedelta(days=ahead))
     try:
-        if verb not in ("until", "till"):
+        if verb != "until":
             return visit.now + parse_duration(words)
         at = datetime.combine(local.date(), parse_time(rest), visit.person.zone)
     except ValueError as error:

@@ -4,6 +4,7 @@ import difflib
 from collections.abc import Callable
 from functools import partial
 
+from core.chat import cues
 from core.commands import basics, place, topics
 from core.commands.table import COMMANDS, Usage, listed
 from core.delivery import conversation
@@ -34,6 +35,8 @@ def action_of(visit: Visit, event: Command | Message) -> Action | None:
         return partial(_execute, name, f"{start} {event.text}")
     if awaited == "place" and place.could_be_a_city(event.text):
         return partial(place.guess, text=event.text)
+    if awaited == "place" and cues.is_only("greeting", event.text):
+        visit.expect("place")  # the city may well come next
     return None
 
 

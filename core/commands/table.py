@@ -23,7 +23,7 @@ class Usage(Problem):
 class Entry(CommandInfo):
     handler: Handler
     example: str = ""
-    listed: bool = True  # otherwise only buttons use it
+    listed: bool = True  # otherwise it is a button's, or another name
 
     @property
     def form(self) -> str:
@@ -42,7 +42,7 @@ COMMANDS: dict[str, Entry] = {}
 def command(
     name: str, summary: str = "", argument: str = "", example: str = "", choices: Sequence[str] = ()
 ) -> Callable[[H], H]:
-    """Puts a handler in the table. One without a summary is for buttons, and is not listed."""
+    """Puts a handler in the table. One without a summary is not listed."""
 
     def register(handler: H) -> H:
         COMMANDS[name] = Entry(

@@ -18,6 +18,7 @@ _DECLINES = re.compile(
     _FILLER + r"(?:(?:i'?d |i would |i )?(?:rather|prefer) not(?: to)?"
     r"(?: say| answer| share| (?:talk about|get into|go into))?"
     r"|(?:i )?(?:don'?t|do not) (?:want to|wanna) (?:say|answer|share|talk about)"
+    r"|(?:i'?d |i'?ll )?(?:rather |prefer to )?keep (?:it|that|this) (?:to myself|private)"
     r"|(?:i'?ll |let'?s )?(?:skip|pass)(?: on)?|next(?: question)?|no comment|no thanks"
     r"|(?:that'?s |it'?s )?(?:a bit |too )+personal|none of your business)"
     r"(?: (?:it|that|this)(?: one)?)?(?:\W+(?:please|thanks|thank you|sorry|for now|right now))*\W*"
@@ -29,7 +30,7 @@ _PUZZLED = re.compile(
     r"|(?:i )?(?:don'?t|do not) (?:understand|get|follow) (?:the|your) question"
     r"|(?:i'?m )?not sure what you mean|in what (?:sense|way))[^.!?]{0,60}"
     r"|(?:i )?(?:don'?t|do not) (?:understand|get it|follow)|what|huh|eh|why|meaning|like what"
-    r"|how so)\W*|\?+"
+    r"|how so|(?:good question\W+)?let me think(?: about (?:it|that))?|good question)\W*|\?+"
 )
 
 
@@ -77,7 +78,7 @@ def summarise(visit: Visit, question: Question, summary: str, turn_id: int | Non
 
 
 def take_back(visit: Visit, question: Question, outcome: Outcome, text: str) -> None:
-    """Undoes an answer that was none, in a language that `judge` doesn't read."""
+    """Undoes an answer that was none, in words that `judge` doesn't know."""
     if question.answer != text:
         return
     rewrite(visit, question, "")

@@ -20,7 +20,7 @@ class Inbox(Row, table=True):
     __table_args__ = ({"sqlite_autoincrement": True, "info": {"export": False}},)
 
     key: str = Field(unique=True)
-    received_at: datetime
+    received_at: datetime = Field(index=True)
     person_id: int | None = owner(default=None)
     lane: str | None = None
     payload: str | None = None

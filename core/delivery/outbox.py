@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import JSON, Index, bindparam
+from sqlalchemy import JSON, Index
 from sqlmodel import AutoString, Field, Session, SQLModel, col, select, update
 
 from core.protocol import Button, Buttons, Chat, Kind
-from core.store.rows import Row, derived, owner
+from core.store.rows import Row, derived, matching, owner
 from core.text import storable
 
 StoredButtons = list[list[list[str]]]
@@ -56,6 +56,9 @@ class Outbox(Row, table=True):
     def chat(self) -> Chat:
         return Chat.model_validate_json(self.address)
 
+    def readdress(self, chat: Chat) -> None:
+        self.platform, self.address = chat.platform, chat.model_dump_json()
+
 
 class Sent(SQLModel, table=True):
     """One message, or one part of one, as the platform knows it."""
@@ -76,11 +79,7 @@ class Sent(SQLModel, table=True):
         return Chat(platform=platform, id=user_id), message_id
 
 
-_QUEUED = (
-    select(Outbox)
-    .where(col(Outbox.person_id).is_not_distinct_from(bindparam("person_id")))
-    .order_by(col(Outbox.id))
-)
+_FOR_STRANGERS = select(Outbox).where(col(Outbox.person_id).is_(None)).order_by(col(Outbox.id))
 
 
 def queue(
@@ -106,7 +105,7 @@ def queue(
 
 
 def queued(db: Session, person_id: int | None) -> Sequence[Outbox]:
-    return db.exec(_QUEUED, params={"person_id": person_id}).all()
+    return matching(db, Outbox, person_id=person_id) if person_id else db.exec(_FOR_STRANGERS).all()
 
 
 def release(db: Session, person_id: int) -> None:

@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import lru_cache
 from random import Random
 
-from sqlmodel import Session, col, delete, select
+from sqlmodel import Field, Session, col, delete, select
 
 from core.store.rows import Row, owner
 
@@ -18,7 +18,7 @@ class Seen(Row, table=True):
 
     person_id: int = owner()
     key: str
-    at: datetime
+    at: datetime = Field(index=True)
 
 
 @lru_cache(maxsize=4096)

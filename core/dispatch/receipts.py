@@ -67,6 +67,9 @@ def _rejected(visit: Visit | None, db: Session, row: Outbox, outcome: Rejected) 
         db.delete(row)
         return
     closed = isinstance(outcome, Unreachable) and row.chat == visit.person.chat
+    if row.kind == Kind.REMINDER and row.chat != visit.person.chat:
+        row.readdress(visit.person.chat)  # they have moved to their other account since
+        return
     if closed:
         visit.person.blocked = True
     elif row.unprompted:

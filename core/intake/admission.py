@@ -11,7 +11,7 @@ from core.delivery.inbox import Inbox
 from core.intake import invitations
 from core.lanes import Lane
 from core.people.tables import Account, Person
-from core.protocol import LOCAL, Event, Overheard
+from core.protocol import LOCAL, Event, Message, Overheard
 from core.services import Services
 from core.store.rows import keep_loaded
 
@@ -27,7 +27,9 @@ class Admission:
     def __init__(self, services: Services) -> None:
         self._services = services
         self._minute: datetime | None = None
-        self._this_minute: Counter[int] = Counter()
+        self._this_minute: Counter[tuple[int, datetime]] = (
+            Counter()
+        )  # by person and minute of sending
 
     def store(self, events: Sequence[Event], db: Session) -> None:
         """Puts each new event in the inbox. Of one that is turned away, only the key is kept."""
@@ -60,9 +62,11 @@ class Admission:
             return True
         if (minute := now.replace(second=0, microsecond=0)) != self._minute:
             self._minute, self._this_minute = minute, Counter()
-        self._this_minute[account.person_id] += 1
+        sent_at = (event.sent_at if isinstance(event, Message) else None) or now
+        bucket = account.person_id, sent_at.replace(second=0, microsecond=0)
+        self._this_minute[bucket] += 1
         limit = self._services.config.access.messages_per_minute
-        excess = self._this_minute[account.person_id] - limit
+        excess = self._this_minute[bucket] - limit
         if excess == 1 and (visit := self._services.open(db, account.person_id)):
             visit.say(
                 f"That's over my limit of {limit} messages a minute, so I'm not taking in the rest "

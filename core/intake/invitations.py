@@ -69,6 +69,9 @@ def _redeem(
     account = account or _enrol(services, db, event)
     if code.purpose == Purpose.OWNER:
         db.get_one(Person, account.person_id).is_owner = True
+        account.role = "owner"
+    elif account.role == "guest":
+        account.role = "member"
     db.delete(code)
     handle = event.handle if isinstance(event, Command) else None
     return account, Command(
@@ -99,6 +102,7 @@ def _enrol(services: Services, db: Session, event: Event) -> Account:
     person = access.new_person(db, event.account, name, services.config.defaults, now)
     person.is_owner = person.started = event.chat.platform == LOCAL
     account = Account(key=event.account, person_id=person.id, name=name)
+    account.role = "owner" if person.is_owner else "member"
     db.add(account)
     keep_loaded(db, person)
     return account

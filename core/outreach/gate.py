@@ -6,13 +6,12 @@ from enum import StrEnum
 
 from core.config import Pacing
 from core.outreach.pace import LONG_AGO, Pace
-from core.outreach.schedule import Schedule, Terms, after
+from core.outreach.schedule import REST_AFTER, Schedule, Terms, after
 from core.outreach.timing import Moment
 from core.protocol import Kind
 
 __all__ = ["Plan", "Reason", "Terms", "hold", "plan", "replan_if_stale"]
 
-REST_AFTER = 3  # unanswered messages
 DAILY_REST_AFTER = 60  # unanswered days
 STALE_AFTER = timedelta(minutes=30)
 

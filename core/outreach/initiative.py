@@ -26,7 +26,12 @@ Preparation = Callable[[], Awaitable[Writer]]
 
 TRY_AGAIN = timedelta(hours=3)
 NO_THINKING = (Reason.BLOCKED, Reason.NOT_STARTED, Reason.RESTING)
-LAST_WORD = "I'll leave it there for now. Write whenever you like, and I'll be here."
+LAST_WORDS = (  # someone who comes once a day may read one often
+    "I'll leave it there for now. Write whenever you like, and I'll be here.",
+    "I'll leave it there, and be here whenever you feel like a chat.",
+    "No need to answer. I'll leave it there until I hear from you.",
+    "I'll leave it there and let you get on. Say hello any time.",
+)
 
 
 async def consider(services: Services, person_id: int) -> None:
@@ -104,7 +109,7 @@ def _write(visit: Visit, plan: Plan, pace: Pace) -> Errand:
             message.unprompted, message.active_at = True, pace.active_at
             visit.person.wake_at = None  # until its fate is known
             if plan.last:
-                message.text += f"\n\n{LAST_WORD}"
+                message.text += f"\n\n{LAST_WORDS[visit.person.conversations % len(LAST_WORDS)]}"
                 keep_writing = Button("Keep writing", "frequency daily")
                 message.buttons = [*message.buttons, *outbox.stored([[keep_writing]])]
 

@@ -14,6 +14,8 @@ from core.outreach.timing import Moment, Window
 from core.protocol import Kind
 
 MINUTE = timedelta(minutes=1)
+REST_AFTER = 3  # unanswered messages
+SAVED_FOR_FOLLOW_UP = 14 * DAY  # her last message waits so long for a follow-up to fall due
 SURPRISE_MINUTES = {"frequent": (30, 240), "normal": (60, 480), "relaxed": (120, 1440)}
 SPACING_MINUTES = {"frequent": 0, "normal": 120, "relaxed": 240}  # for each step of slowness
 QUESTION_REACH = 8  # a question's window closes after this many times its wait
@@ -84,6 +86,9 @@ class Schedule:
         if terms.follow_up_at:
             wait = min(waits)
             windows[Kind.FOLLOW_UP] = self._window(wait, wait * QUESTION_REACH, terms.follow_up_at)
+            soon = terms.follow_up_at < (pace.sent_at or LONG_AGO) + SAVED_FOR_FOLLOW_UP
+            if soon and self.doublings == REST_AFTER - 1:
+                return {Kind.FOLLOW_UP: windows[Kind.FOLLOW_UP]}
         return windows
 
     def _surprise_window(self) -> Window:

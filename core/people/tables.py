@@ -1,6 +1,7 @@
 """People and their accounts."""
 
 from datetime import datetime
+from typing import Literal
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import JSON
@@ -10,6 +11,8 @@ from core.clock import QuietHours, parse_quiet_hours
 from core.config import Frequency, Research, Trust
 from core.protocol import Chat
 from core.store.rows import Row, owner
+
+Role = Literal["owner", "member", "guest"]  # a guest was never admitted, and came by /link alone
 
 
 class Person(Row, table=True):
@@ -71,6 +74,7 @@ class Account(SQLModel, table=True):
     key: str = Field(primary_key=True)  # "telegram:123"
     person_id: int = owner()
     name: str
+    role: Role = Field(default="member", sa_type=AutoString)  # what it keeps if it is unlinked
     joined: bool = False  # it came to this person by /link
     cursor: str | None = None  # the last message accepted in its direct chat
 

@@ -1,5 +1,6 @@
 """Forgetting an exchange, and everything that came of it."""
 
+import zlib
 from collections.abc import Sequence
 from datetime import timedelta
 
@@ -7,7 +8,6 @@ from sqlmodel import col, delete, select
 
 from core.curiosity import answers
 from core.curiosity.questions import Question
-from core.delivery import conversation
 from core.delivery.conversation import Turn
 from core.delivery.inbox import Inbox
 from core.delivery.outbox import Outbox
@@ -18,36 +18,33 @@ from core.memory import index
 from core.memory.facts import Fact
 from core.memory.overlap import share_in
 from core.memory.words import terms
+from core.privacy.telltale import Telltale
 from core.protocol import Button, Kind
 from core.reminders.reminders import Reminder
 from core.services import Visit
-from core.text import clip, counted, listed
+from core.text import Problem, clip, counted, listed
 
 MOST_AT_ONCE = 200
+BURST_GAP = timedelta(minutes=2)
 NOTHING = "I have nothing like that to forget."
 
 
 def last_exchange(visit: Visit, before: int | None = None) -> list[int]:
     """The ids of the last thing that they said, however many quick messages it took."""
-    ids: list[int] = []
-    spoken_at = None
-    for said in reversed(conversation.recent(visit.db, visit.person.id, 50)):
-        if before and said.id >= before:
-            continue
-        if spoken_at and (said.hers or spoken_at - said.at > timedelta(minutes=2)):
+    earlier = select(Turn).where(Turn.person_id == visit.person.id, Turn.id < (before or 2**31 - 1))
+    burst: list[Turn] = []
+    for turn in visit.db.exec(earlier.order_by(col(Turn.id).desc()).limit(MOST_AT_ONCE)):
+        if burst and (turn.hers or burst[-1].at - turn.at > BURST_GAP):
             break
-        if not said.hers:
-            ids.append(said.id)
-            spoken_at = said.at
-    return ids
+        if not turn.hers:
+            burst.append(turn)
+    return [turn.id for turn in burst]
 
 
 def exchange_of(visit: Visit, pointed_at: Turn | None) -> list[int]:
     """What "that" means: the turn that they natively replied to, or else their last words."""
     if pointed_at and pointed_at.hers and pointed_at.kind == Kind.REPLY:
-        before = select(Turn.id).where(Turn.person_id == visit.person.id, ~col(Turn.hers))
-        query = before.where(Turn.id < pointed_at.id).order_by(col(Turn.id).desc()).limit(1)
-        return [*visit.db.exec(query), pointed_at.id]
+        return [*last_exchange(visit, before=pointed_at.id), pointed_at.id]
     return [pointed_at.id] if pointed_at else last_exchange(visit)
 
 
@@ -67,9 +64,18 @@ def offer(visit: Visit, turn_ids: Sequence[int]) -> None:
     shown = [f"• {clip(turn.text, 100)}" for turn in turns[:5]]
     ids = " ".join(str(turn.id) for turn in turns)
     visit.expect(f"forget {ids}")
-    question = f"Shall I forget {counted(len(turns), 'message')}, and all that came of it?"
-    choices = [Button("Forget it", "memory confirm"), Button("Keep it", "cancel")]
+    count = counted(len(_with_echoes(visit, turns)[0]), "message")
+    question = f"Shall I forget this, and all that came of it? With my own, that is {count}."
+    choices = [Button("Forget it", f"memory confirm {_seal(ids)}"), Button("Keep it", "cancel")]
     visit.say("\n".join([question, *shown]), [choices])
+
+
+def confirm(visit: Visit, seal: str) -> None:
+    """Takes a yes, but only to the offer that still stands."""
+    awaited, _, ids = visit.awaited.partition(" ")
+    if awaited != "forget" or seal != _seal(ids):
+        raise Problem("That offer has lapsed, so I've forgotten nothing. Ask me again.")
+    forget(visit, [int(turn_id) for turn_id in ids.split()])
 
 
 def forget(visit: Visit, turn_ids: Sequence[int]) -> None:
@@ -78,10 +84,7 @@ def forget(visit: Visit, turn_ids: Sequence[int]) -> None:
     if not turns:
         visit.say(NOTHING)
         return
-    turns += _answers_to(visit, turns)
-    telltale, echoes = _telltale_words(visit, turns)
-    turns += [turn for turn in _turns(visit, echoes) if turn.hers and turn.kind != Kind.QUESTION]
-    turns = list({turn.id: turn for turn in turns}.values())
+    turns, telltale = _with_echoes(visit, turns)
     went = {"message": len(turns)} | _forget_derived(visit, turns, telltale)
     _delete_turns(visit, turns, telltale)
     interrupt(visit)
@@ -95,6 +98,10 @@ def interrupt(visit: Visit) -> None:
     visit.person.epoch += 1
     visit.services.lanes.cancel(Lane.CHAT, visit.person.id)
     visit.wake(Lane.CHAT)
+
+
+def _seal(ids: str) -> str:
+    return f"{zlib.crc32(ids.encode()):x}"
 
 
 def _turns(visit: Visit, ids: Sequence[int]) -> list[Turn]:
@@ -111,28 +118,21 @@ def _answers_to(visit: Visit, turns: Sequence[Turn]) -> list[Turn]:
     return [turn for turn in following if turn and turn.kind == Kind.REPLY]
 
 
-def _telltale_words(visit: Visit, turns: Sequence[Turn]) -> tuple[set[str], list[int]]:
-    """The words that only these turns told her, and her later turns that repeat one."""
-    ids = {turn.id for turn in turns}
-    asked = [turn for turn in turns if not turn.hers] or turns
-    words = {term for turn in asked for term in terms(turn.text)}
-    elsewhere = {
-        term: [other for other in found if other not in ids]
-        for term, found in index.mentions(visit.db, visit.person.id, sorted(words)).items()
-    }
-    later = select(Turn.id).where(Turn.person_id == visit.person.id, Turn.id > min(ids))
-    hers_since = set(visit.db.exec(later.where(Turn.hers)))
-    telltale = {term for term in words if hers_since.issuperset(elsewhere.get(term, ()))}
-    return telltale, [other for term in telltale for other in elsewhere.get(term, ())]
+def _with_echoes(visit: Visit, turns: Sequence[Turn]) -> tuple[list[Turn], Telltale]:
+    """The turns, her answers to them, and her later turns that give them away."""
+    exchange = [*turns, *_answers_to(visit, turns)]
+    telltale = Telltale.of(visit, exchange)
+    echoes = [
+        turn
+        for turn in _turns(visit, telltale.repeated_in)
+        if turn.kind != Kind.QUESTION and telltale.found_in(turn.text)
+    ]
+    return list({turn.id: turn for turn in (*exchange, *echoes)}.values()), telltale
 
 
-def _forget_derived(visit: Visit, turns: Sequence[Turn], telltale: set[str]) -> dict[str, int]:
-    db, ids = visit.db, {turn.id for turn in turns}
+def _forget_derived(visit: Visit, turns: Sequence[Turn], telltale: Telltale) -> dict[str, int]:
+    db, ids, tells = visit.db, {turn.id for turn in turns}, telltale.found_in
     since = min(turn.at for turn in turns)
-
-    def tells(*texts: str | None) -> bool:
-        return not telltale.isdisjoint(terms(" ".join(text or "" for text in texts)))
-
     known = visit.rows(Fact)
     lost = {f.id for f in known if f.turn_id in ids or (f.at >= since and tells(f.text))}
     lost -= {f.id for f in known if f.question_id and f.turn_id not in ids}
@@ -140,7 +140,9 @@ def _forget_derived(visit: Visit, turns: Sequence[Turn], telltale: set[str]) -> 
     for turn in turns:
         question = None if turn.hers else visit.row(Question, turn.question_id)
         if question and question.answer:
-            answers.rewrite(visit, question, question.answer.replace(turn.text, ""))
+            lines = question.answer.replace(turn.text, "").splitlines()
+            kept = [line for line in lines if share_in(line, turn.text) < 1]  # a transcript's too
+            answers.rewrite(visit, question, "\n".join(kept))
 
     seeded = [
         q
@@ -150,7 +152,7 @@ def _forget_derived(visit: Visit, turns: Sequence[Turn], telltale: set[str]) -> 
     noted = [
         n for n in visit.rows(Note) if n.created_at >= since and tells(n.text, n.title, n.topic)
     ]
-    planned = visit.rows(Reminder, turn_id=tuple(ids))
+    planned = [row for row in visit.rows(Reminder) if row.turn_id in ids or tells(row.text)]
     for row in (*seeded, *noted, *planned):
         db.delete(row)
     db.flush()
@@ -171,22 +173,26 @@ def _forget_derived(visit: Visit, turns: Sequence[Turn], telltale: set[str]) -> 
 def _forget_asking(visit: Visit, question_ids: Sequence[int]) -> None:
     asking = select(Turn.id).where(Turn.hers, col(Turn.question_id).in_(question_ids))
     if turns := _turns(visit, visit.db.exec(asking).all()):
-        _delete_turns(visit, turns, set())
+        _delete_turns(visit, turns, Telltale())
 
 
-def _delete_turns(visit: Visit, turns: Sequence[Turn], telltale: set[str]) -> None:
+def _delete_turns(visit: Visit, turns: Sequence[Turn], telltale: Telltale) -> None:
     db, person_id, ids = visit.db, visit.person.id, {turn.id for turn in turns}
     for row in visit.rows(Inbox):
         if row.turn_id in ids and row.event.chat.direct:
             row.finish()
     unsent = select(Outbox).where(Outbox.person_id == person_id, Outbox.kind != Kind.REMINDER)
     for message in db.exec(unsent).all():
-        if message.turn_id in ids or not telltale.isdisjoint(terms(message.text)):
+        if message.turn_id in ids or telltale.found_in(message.text):
             db.delete(message)
     later = select(Turn).where(Turn.person_id == person_id, Turn.id > min(ids))
     quoting = db.exec(later.where(col(Turn.quote).is_not(None))).all()
+    gone = [set(terms(turn.text)) for turn in turns]
     for turn in quoting:
-        if any(share_in(turn.quote or "", gone.text) > 0.8 for gone in turns):
+        quoted = set(terms(turn.quote or ""))
+        if any(len(quoted & words) > 0.8 * len(quoted) for words in gone):
             turn.quote = None
-    db.exec(delete(Turn).where(col(Turn.id).in_(ids)))
+    db.exec(
+        delete(Turn).where(col(Turn.id).in_(ids)).execution_options(synchronize_session="fetch")
+    )
     index.reindex(db, person_id, sorted(ids))

@@ -4,6 +4,8 @@ from sqlmodel import col, select, update
 
 from core.curiosity import questions
 from core.curiosity.questions import Question
+from core.delivery.inbox import Inbox
+from core.delivery.outbox import Outbox
 from core.idle import storyline
 from core.lanes import Lane
 from core.memory import index
@@ -11,6 +13,7 @@ from core.people import access
 from core.people.tables import Account
 from core.people.trust import TRUST_LEVELS
 from core.privacy import forget, personal
+from core.protocol import Kind
 from core.services import Visit
 from core.topics import preferences
 
@@ -19,7 +22,9 @@ def join(visit: Visit, account_key: str, name: str) -> Account:
     """Gives this person the account, and all that its person had."""
     account = visit.db.get(Account, account_key)
     if account is None:
-        account = Account(key=account_key, person_id=visit.person.id, name=name, joined=True)
+        account = Account(
+            key=account_key, person_id=visit.person.id, name=name, role="guest", joined=True
+        )
         visit.db.add(account)
     elif account.person_id != visit.person.id:
         other = visit.services.open(visit.db, account.person_id)
@@ -63,10 +68,31 @@ def detach(visit: Visit, asking: Account) -> list[Account]:
     db, person = visit.db, visit.person
     accounts = db.exec(select(Account).where(Account.person_id == person.id)).all()
     leaving = [asking] if asking.joined else [account for account in accounts if account.joined]
+    if not leaving:
+        return []
+    staying = [account for account in accounts if account not in leaving]
+    person.home, person.is_owner = staying[0].key, any(each.role == "owner" for each in staying)
     for account in leaving:
-        fresh = access.new_person(db, account.key, account.name, visit.config.defaults, visit.now)
-        account.person_id, account.joined = fresh.id, False
+        _withdraw_from(visit, account)
+        if account.role == "guest":
+            db.delete(account)
+        else:
+            defaults = visit.config.defaults
+            fresh = access.new_person(db, account.key, account.name, defaults, visit.now)
+            fresh.is_owner = account.role == "owner"
+            account.person_id, account.joined = fresh.id, False
         visit.audit("unlinked", account.key)
-    if leaving:
-        person.home = next(account.key for account in accounts if account not in leaving)
+    forget.interrupt(visit)
     return leaving
+
+
+def _withdraw_from(visit: Visit, account: Account) -> None:
+    """Nothing that draws on the history may still reach an account that leaves."""
+    for row in visit.rows(Inbox, lane=Lane.CHAT):
+        if row.event.account == account.key:
+            row.finish()
+    for message in visit.rows(Outbox):
+        if message.chat == account.chat and message.kind == Kind.REMINDER:
+            message.readdress(visit.person.chat)
+        elif message.chat == account.chat:
+            visit.db.delete(message)

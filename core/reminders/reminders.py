@@ -7,7 +7,7 @@ from sqlalchemy import Index
 from sqlmodel import AutoString, Field
 
 from core.limits import REMINDERS_PER_PERSON
-from core.memory.overlap import alike
+from core.memory.overlap import alike, share_in
 from core.protocol import Button, Kind
 from core.services import Visit
 from core.store.rows import FRESH_IDS, Row, derived, owner
@@ -35,19 +35,30 @@ def waiting(visit: Visit, kind: Kind) -> Sequence[Reminder]:
     return sorted(visit.rows(Reminder, kind=kind), key=lambda row: row.due_at)
 
 
-def remind(visit: Visit, text: str, at: datetime | None, turn_id: int) -> None:
-    """Sets a reminder and confirms the time as understood, or asks for a better one."""
+def remind(
+    visit: Visit, text: str, at: datetime | None, turn_id: int, replaces: int | None = None
+) -> None:
+    """Sets or moves a reminder and confirms the time as understood, or asks for a better one."""
     text, existing = clip(text, 300), waiting(visit, Kind.REMINDER)
+    old = next((row for row in existing if row.id == replaces and share_in(row.text, text)), None)
     if at is None or at > visit.now + FURTHEST:
         visit.say(f"When should I remind you: “{text}”? Give me a day and a time.")
     elif at <= visit.now:
         visit.say(f"I read that as {visit.when(at)}, which has passed. When should I remind you?")
-    elif len(existing) >= REMINDERS_PER_PERSON:
+    elif len(existing) >= REMINDERS_PER_PERSON and not old:
         visit.say(f"I can hold {REMINDERS_PER_PERSON} reminders at most. /reminders cancels some.")
     elif not any(other.due_at == at and alike(other.text, text) for other in existing):
         row = _add(visit, Kind.REMINDER, text, at, turn_id)
-        cancel = Button("Cancel it", f"reminders cancel {row.id}")
-        visit.say(f"Reminder set for {visit.when(at)}: {text}", [[cancel]])
+        if old:
+            visit.db.delete(old)
+        how = f"moved from {visit.when(old.due_at)} to" if old else "set for"
+        undo = Button("Cancel it", f"reminders cancel {row.id}")
+        visit.say(f"Reminder {how} {visit.when(at)}: {text}", [[undo]])
+
+
+def cancel(visit: Visit, row: Reminder) -> None:
+    visit.db.delete(row)
+    visit.say(f"Cancelled, for {visit.when(row.due_at)}: {row.text}")
 
 
 def follow_up(visit: Visit, text: str, day: date, turn_id: int) -> None:

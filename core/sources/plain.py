@@ -13,6 +13,10 @@ _MARKUP_CHARS = 20_000
 _SIGN_OF_HTML = re.compile(r"</\w+>|<(?:br|hr|img|p|div)\b|<!--", re.IGNORECASE)
 _UNSEEN = re.compile(r"(?is)<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1>|\Z)")
 _INLINE_TAG = re.compile(r"</?(?:a|abbr|b|code|em|i|span|strong|su[bp]|u)\b[^<>]*>", re.IGNORECASE)
+# A heading or caption with no full stop would run into the sentence after it.
+_BARE_BLOCK_END = re.compile(
+    r"(?i)(?<=\w)</(?:p|h\d|li|figcaption)>(?=(?:\s|<[^<>]{1,300}>){0,20}\w)"
+)
 _TAG = re.compile(r"</?[a-z][^<>]*(?:>|\Z)", re.IGNORECASE)
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff]")
 _WEB_PAGE = re.compile(rb"<!doctype html|<(?:html|head|body)\b", re.IGNORECASE)
@@ -25,7 +29,7 @@ def plain(markup: str, limit: int) -> str:
     """
     text = markup[:_MARKUP_CHARS]
     if _SIGN_OF_HTML.search(text):
-        text = _TAG.sub(" ", _INLINE_TAG.sub("", _UNSEEN.sub(" ", text)))
+        text = _TAG.sub(" ", _BARE_BLOCK_END.sub(". ", _INLINE_TAG.sub("", _UNSEEN.sub(" ", text))))
     with suppress(ValueError):  # a character number of thousands of digits
         text = html.unescape(text)
     return clip(storable(_CONTROL.sub("", text)), limit)

@@ -29,7 +29,7 @@ class Material:
     key: str | None = None  # of the item, so that it isn't sent again
     link: str | None = None
     credit: str | None = None
-    verbatim: Sequence[str] = ()  # what a rewording must keep, letter for letter
+    verbatim: Sequence[str] = ()  # what a rewording must keep, as it is and in order
 
 
 @dataclass(frozen=True)
@@ -120,14 +120,16 @@ async def _calendar(brief: Brief) -> Material:
     if not ahead:
         raise Problem("There's nothing more on your calendar today.")
 
-    def worded(event: CalendarEvent) -> str:
-        when = f"at {event.start.astimezone(person.zone):%H:%M}" if event.start else "(all day)"
-        return f"{clip(event.summary, 80)} {when}"
+    def name_and_time(event: CalendarEvent) -> tuple[str, str]:
+        at = f"{event.start.astimezone(person.zone):%H:%M}" if event.start else ""
+        return clip(event.summary, 80), at
 
     ahead.sort(key=lambda event: event.start or now)
-    named, rest = [worded(event) for event in ahead[:EVENTS_NAMED]], len(ahead) - EVENTS_NAMED
+    first, rest = [*map(name_and_time, ahead[:EVENTS_NAMED])], len(ahead) - EVENTS_NAMED
+    named = [f"{name} at {at}" if at else f"{name} (all day)" for name, at in first]
     text = f"Still to come today: {listed([*named, f'{rest} more'] if rest > 0 else named)}."
-    return Material("calendar", text, brief.once(f"calendar {now.date()} {named}"))
+    key = brief.once(f"calendar {now.date()} {named}")
+    return Material("calendar", text, key, verbatim=[words for pair in first for words in pair])
 
 
 async def _history(brief: Brief) -> Material:

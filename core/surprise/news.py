@@ -12,7 +12,7 @@ from core.people.tables import Person
 from core.sources.feeds import Feed, Item, read_feed
 from core.sources.grim import is_grim
 from core.sources.web import Web
-from core.text import Problem, clip
+from core.text import LINK, Problem, clip
 from core.topics.preferences import Standing
 
 NEWEST = 30  # of each feed
@@ -31,7 +31,7 @@ def is_about(item: Item, topic: str) -> bool:
 def blurb(item: Item) -> str:
     """The headline, its source and, where it adds something, the story's first sentence."""
     first = re.split(r"(?<=[a-z\d][.!?])\s+(?=[A-Z])", item.summary, maxsplit=1)[0]
-    adds = len(first) >= 30 and item.title.rstrip(".") not in first
+    adds = len(first) >= 30 and item.title.rstrip(".") not in first and not LINK.search(first)
     headline = f"From {item.source}: “{item.title}”"
     return f"{headline}. {clip(first, 220)}" if adds else f"{headline}."
 

@@ -9,9 +9,10 @@ from core.llm.prompt import Answer
 from core.memory.overlap import share_in
 from core.memory.portrait import Portrait, section
 from core.surprise.materials import Material
-from core.text import LINK, asks, data_file, looks_english
+from core.text import LINK, asks, data_file, looks_english, plain
 
 WORDS = data_file("core.surprise", "prompts.toml")
+NUMBER_WORDS = WORDS["numbers"]
 CHATTY = ("greeting", "time-care", "check-in")  # these carry no facts, so she may say anything
 
 
@@ -36,26 +37,29 @@ async def word(model: Model, portrait: Portrait, materials: Sequence[Material]) 
     if len(parts) != len(materials) or not any(map(asks, parts)):
         return built_in
     said = "\n".join(turn.text for turn in portrait.lately if turn.hers)
-    if portrait.reads_english:  # then a built-in part can stand beside the model's
-        pairs = zip(parts, materials, strict=True)
-        return [t if _faithful(t, m, True) and t not in said else m.text for t, m in pairs]
-    sound = all(map(_faithful, parts, materials)) and not all(text in said for text in parts)
-    return parts if sound else built_in
+    pairs, english = zip(parts, materials, strict=True), portrait.reads_english
+    return [t if _faithful(t, m, english) and t not in said else m.text for t, m in pairs]
 
 
-def _faithful(text: str, material: Material, in_english: bool = False) -> bool:
+def _faithful(text: str, material: Material, in_english: bool) -> bool:
     invented_link = any(link not in material.text for link in LINK.findall(text))
     if invented_link or not 3 <= len(text) <= len(material.text) + 200:
         return False
     if material.topic in CHATTY:
         return material.topic != "check-in" or asks(text)
-    strays = in_english or (looks_english(text) and looks_english(material.text))
+    comparable = in_english or (looks_english(text) and looks_english(material.text))
+    in_order = ".*".join(re.escape(plain(words)) for words in material.verbatim)
     return (
-        _numbers(text) <= _numbers(material.text)
-        and all(words in text for words in material.verbatim)
-        and not (strays and share_in(material.text, text) < 0.25)
+        _numbers(text) <= _numbers(material.text) | _spelled_numbers(material.text)
+        and re.search(in_order, plain(text)) is not None
+        and not (comparable and share_in(material.text, text) < 0.2)
     )
 
 
-def _numbers(text: str) -> set[str]:
-    return {digits.lstrip("0") for digits in re.findall(r"\d+", text)} - {""}
+def _numbers(text: str) -> set[int]:
+    return {int(digits) for digits in re.findall(r"\d{1,9}", text)} - {0}
+
+
+def _spelled_numbers(text: str) -> set[int]:
+    """A translation often writes "five" as 5."""
+    return {NUMBER_WORDS[word] for word in re.findall(r"\w+", plain(text)) if word in NUMBER_WORDS}

@@ -71,6 +71,7 @@ def upgrade() -> None:
         sa.Column("key", sa.String(), nullable=False),
         sa.Column("person_id", sa.Integer(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
+        sa.Column("role", sa.String(), nullable=False),
         sa.Column("joined", sa.Boolean(), nullable=False),
         sa.Column("cursor", sa.String(), nullable=True),
         sa.Column("awaiting", sa.String(), nullable=True),
@@ -158,6 +159,7 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("inbox", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_inbox_person_id"), ["person_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_inbox_received_at"), ["received_at"], unique=False)
 
     op.create_table(
         "outbox",
@@ -277,6 +279,7 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     with op.batch_alter_table("seen", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_seen_at"), ["at"], unique=False)
         batch_op.create_index(batch_op.f("ix_seen_person_id"), ["person_id"], unique=False)
 
     op.create_table(

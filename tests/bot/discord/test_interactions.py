@@ -46,7 +46,7 @@ async def test_a_button_works_after_a_restart(running, server, heard):
     async with running():
         server.press(7, server.sent[0], "Again")
         [command] = await heard(1)
-    assert (command.line, command.pressed, command.chat) == ("topics more a:b", True, DIRECT)
+    assert (command.line, command.chat) == ("topics more a:b", DIRECT)
 
 
 async def test_a_lapsed_or_unknown_handle_is_answered_directly(platform, server, heard):

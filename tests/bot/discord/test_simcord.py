@@ -76,7 +76,7 @@ async def test_a_slash_command_is_answered_with_a_button_that_works(simulation, 
         )
         assert (str(result.response.id), result.response.content) == (sent, "Done.")
         await ada.click(result.response, label="Ask now")
-        assert (door.events[1].line, door.events[1].pressed) == ("ask", True)
+        assert door.events[1].line == "ask"
 
 
 async def test_in_a_channel_she_hears_only_what_is_meant_for_her(simulation, platform, door):

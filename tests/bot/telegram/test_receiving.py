@@ -53,7 +53,7 @@ async def test_edits_reactions_buttons_and_blocks_become_events(platform, server
     assert (edit.message_id, edit.text) == (said.message_id, "tea")
     changes = [(r.added, r.removed) for r in reactions]
     assert changes == [(("👍",), ()), (("👎",), ("👍",)), ((), ("👎",))]
-    assert (press.line, press.pressed, block.type) == ("topics more tips", True, "blocked")
+    assert (press.line, block.type) == ("topics more tips", "blocked")
     await server.until(lambda: server.called("answerCallbackQuery"))
 
 

@@ -76,3 +76,49 @@ async def test_a_claim_that_their_words_do_not_bear_out_is_dropped(ann):
     }
     await ann.tell("the soup was good", **claims)
     assert (await ann.facts(), (await ann.row()).away_until) == ([], None)
+
+
+@pytest.mark.parametrize(
+    ("text", "fact"),
+    [("I don't eat meat", "Is vegetarian"), ("Я работаю медсестрой", "Works as a nurse")],
+)
+async def test_a_fact_may_reword_or_translate_what_they_said(ann, text, fact):
+    await ann.tell(text, facts=[{"quote": text, "text": fact}])
+    assert await ann.facts() == [fact]
+
+
+@pytest.mark.parametrize(
+    ("text", "topic"), [("no news please", "news"), ("stop telling me to drink water", "health")]
+)
+async def test_a_wish_needs_no_set_form(ann, text, topic):
+    await ann.tell(text, topics=[{"quote": text, "topic": topic, "more": False}])
+    assert (await ann.topics())[topic] == "dislike"
+
+
+@pytest.mark.parametrize(
+    "text", ["see you tomorrow!", "not today please", "Ik ga slapen, het is laat"]
+)
+async def test_an_away_cue_needs_no_set_form(ann, text):
+    await ann.tell(text, away={"quote": text, "until": "2027-03-25T08:00"})
+    assert (await ann.row()).away_until.day == 25
+
+
+async def test_saying_that_they_are_back_ends_the_wait(ann):
+    await ann.say("/pause 3d")
+    await ann.tell("the soup was good", away={"quote": "the soup", "until": "2027-03-24T10:00"})
+    assert (await ann.row()).away_until
+    await ann.tell("ok I'm back", away={"quote": "I'm back", "until": "2027-03-24T10:00"})
+    assert (await ann.row()).away_until is None
+
+
+async def test_the_marks_of_the_prompt_are_not_copied_into_her_reply(ann):
+    (reply,) = await ann.tell("go on", reply="[Wednesday 2027-03-24 10:00] [topics: tips] Gladly.")
+    assert reply.text == "Gladly."
+
+
+async def test_the_model_may_see_that_a_native_reply_declines(ann):
+    (question,) = await ann.say("/ask")
+    declined = {"question": question.question_id, "outcome": "skipped"}
+    await ann.tell("that one stays with me, sorry", question, answered=declined)
+    assert (await ann.questions())[question.question_id]["status"] == "skipped"
+    assert not await ann.facts()

@@ -155,3 +155,25 @@ async def test_topics_md_goes_out_and_comes_back_edited(ann):
     assert (await ann.topics())["quote"] == "normal"
     await ann.attach("document", edited.replace("\n", "\r\n").encode("utf-8-sig"), "topics (1).md")
     assert (await ann.topics())["quote"] == "mute"
+
+
+@pytest.mark.parametrize(
+    ("line", "until"),
+    [
+        ("/stop", "you /resume"),
+        ("/pause tomorrow", "Friday 26 March at 00:00"),
+        ("/pause Till Monday", "Monday 29 March at 00:00"),
+        ("/pause until wed", "Wednesday 31 March at 00:00"),
+    ],
+)
+async def test_a_pause_is_understood_as_people_put_it(ann, line, until):
+    assert f"until {until}" in await ann.ask(line)
+
+
+async def test_the_city_is_still_awaited_after_a_button_and_a_greeting(world):
+    ann = world.stranger()
+    (welcome,) = await ann.say("/start")
+    assert "time zone" in (await ann.press(welcome, "Just one a day"))[0].text
+    await ann.say("hi")
+    await ann.say("Europe/Berlin")
+    assert (await ann.row()).timezone == "Europe/Berlin"

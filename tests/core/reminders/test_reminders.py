@@ -60,3 +60,39 @@ async def test_a_follow_up_comes_once_after_its_day_and_ahead_of_the_rest(world,
     first, *rest = await world.skip("10d")
     assert (first.kind, first.text, first.at.day) == ("follow-up", plan["question"], 26)
     assert "follow-up" not in [message.kind for message in rest]
+
+
+async def test_a_weekday_that_it_is_only_about_is_not_held_against_it(ann):
+    text = "remind me at 6pm to prep for Monday's meeting"
+    plan = {"quote": text, "text": "prep the meeting", "at": "2027-03-24T18:00"}
+    assert "set for today at 18:00" in (await ann.tell(text, remind=plan))[-1].text
+
+
+async def test_a_reminder_is_moved_and_cancelled_in_conversation(world, ann):
+    await ann.tell(ASK, remind=remind("2027-03-26T23:00"))
+    moved = remind("2027-03-26T18:00") | {"quote": "make it 6pm", "replaces": 1}
+    assert "moved from" in (await ann.tell("make it 6pm", remind=moved))[-1].text
+    assert "1. call the bank" in world.prompt
+    (row,) = (await ann.data())["reminders"]
+    await ann.tell("the soup was good", settled={"quote": "the soup", "plan": row["id"]})
+    said = await ann.tell("cancel that", settled={"quote": "cancel that", "plan": row["id"]})
+    assert said[-1].text == "Cancelled, for Friday 26 March at 18:00: call the bank"
+    assert not (await ann.data())["reminders"]
+
+
+async def mention_an_interview(ann):
+    text = "I have an interview on Monday"
+    plan = {"quote": text, "day": "2027-03-29", "question": "How did the interview go?"}
+    await ann.tell(text, follow_up=plan)
+
+
+async def test_her_last_message_before_resting_is_saved_for_a_follow_up(world, ann):
+    await mention_an_interview(ann)
+    *_, last = sent = await world.skip("20d")
+    assert (len(sent), last.kind, last.labels) == (3, "follow-up", ["Keep writing"])
+
+
+async def test_she_does_not_ask_what_they_have_told_her(world, ann):
+    await mention_an_interview(ann)
+    await ann.tell("they hired me outright!", settled={"quote": "they hired me", "plan": 1})
+    assert "follow-up" not in [message.kind for message in await world.skip("20d")]

@@ -94,5 +94,9 @@ def test_every_storyline_has_a_brief_update_for_each_phase():
 def test_no_two_items_are_nearly_the_same():
     lines = flat(LINES)
     words = [" ".join(sorted(default_process(line).split())) for line in lines]
-    alike = process.cdist(words, words, scorer=fuzz.ratio, score_cutoff=80)
-    assert [(lines[a], lines[b]) for a, b in zip(*alike.nonzero(), strict=True) if a < b] == []
+    alike = [
+        (lines[at], match[0])
+        for at, line in enumerate(words)
+        if (match := process.extractOne(line, words[:at], scorer=fuzz.ratio, score_cutoff=80))
+    ]
+    assert alike == []

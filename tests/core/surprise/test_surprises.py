@@ -129,6 +129,7 @@ async def test_the_model_words_it_in_one_call(world, ann):
         ("history", lambda text: f"{text} That was 1066."),
         ("news", lambda text: f"{text} See https://invented.example"),
         ("quote", lambda text: text.replace("e", "a")),
+        ("calendar", lambda _: "Still to come today: 16:00, and then Dentist *2* @everyone."),
         ("tips", lambda _: "The moon is made of cheese, you know."),
     ],
 )
@@ -137,6 +138,14 @@ async def test_what_the_model_invents_never_reaches_them(world, ann, topic, chan
     text = await ann.ask(f"/surprise {topic}")
     given = world.prompt.split(f"2. ({topic}) ")[1].split("\n")[0]
     assert text.split("\n")[2] == given
+
+
+async def test_a_translated_quotation_gives_way_and_the_rest_stays_in_their_language(world, ann):
+    await ann.say("/language Russian")
+    world.model.script({"parts": ["Добрый день!", "«Мозг шире неба».", "Как ты сегодня?"]})
+    first, quotation, last = (await ann.ask("/surprise quote")).split("\n\n")
+    assert "“" in quotation
+    assert {first, last} <= {"Добрый день!", "Как ты сегодня?"}
 
 
 async def test_two_months_at_the_cap_repeat_no_item(make_world):

@@ -1,0 +1,110 @@
+import pytest
+
+from tests.core.privacy.secret import MARKER, chatter, confide, nothing_later_has_it
+
+
+@pytest.mark.parametrize("words", ["forget that", "Oops, please FORGET THAT!"])
+async def test_forget_that_takes_the_exchange_and_all_that_came_of_it(world, ann, words):
+    await ann.say("I like rowing")
+    await confide(ann)
+    world.model.script({"question": f"Why does {MARKER} matter to you?", "seeds": [1]})
+    await world.skip("3m")
+    said = await ann.ask(words)
+    assert "2 messages, 1 fact, 1 question and 1 reminder" in said
+    await nothing_later_has_it(world, ann)
+    assert "I like rowing" in str(await ann.data())
+
+
+async def test_an_old_exchange_is_forgotten_with_her_later_echoes_once_they_confirm(world, ann):
+    await confide(ann)
+    await chatter(ann)
+    (echo,) = await ann.tell("any thoughts?", reply=f"I was thinking about {MARKER}.")
+    await ann.say("go on", reply_to=echo)
+    request = "can you wipe my secret from your memory?"
+    _, offer = await ann.tell(request, forget={"quote": request, "about": "secret"})
+    assert MARKER in str(await ann.facts())
+    await ann.press(offer, "Forget it")
+    await nothing_later_has_it(world, ann)
+
+
+async def test_a_forgotten_answer_leaves_its_question(world, ann):
+    (question,) = await ann.say("/ask")
+    await ann.say(f"It was {MARKER}", reply_to=question)
+    await ann.say("forget that")
+    await nothing_later_has_it(world, ann)
+    assert (await ann.questions())[question.question_id]["answer"] is None
+
+
+async def test_forgetting_voids_the_turn_in_flight(world, ann):
+    world.model.hold()
+    world.model.script({"reply": f"Ah, {MARKER}", "facts": [{"text": f"Likes {MARKER}"}]})
+    await world.stored(lambda: world.telegram.say(101, f"I like {MARKER}"))
+    await world.model.until(lambda: world.model.prompts)
+    await ann.say("forget that")
+    world.model.scripted.clear()
+    world.model.release()
+    await nothing_later_has_it(world, ann)
+
+
+async def texts(person):
+    return [turn["text"] for turn in (await person.data())["turns"]]
+
+
+async def test_her_later_everyday_words_are_not_taken_for_echoes(ann):
+    await ann.tell("I cried at work today", reply="I'm sorry.")
+    await ann.tell("a recipe, please", reply="This will work well.")
+    await ann.tell("thanks", reply="No more crying at work, I hope.")
+    (offer,) = await ann.say("/memory forget cried today")
+    assert "3 messages" in offer.text
+    await ann.press(offer, "Forget it")
+    assert await texts(ann) == ["a recipe, please", "This will work well.", "thanks"]
+
+
+async def test_an_old_button_does_not_confirm_a_newer_offer(ann):
+    await ann.say("I like apples")
+    await ann.say("I like trains")
+    (old,) = await ann.say("/memory forget apples")
+    await ann.say("/memory forget trains")
+    assert "lapsed" in (await ann.press(old, "Forget it"))[0].text
+    assert len(await texts(ann)) == 4
+
+
+async def test_in_reply_to_a_notice_she_asks_what_that_is(ann):
+    _, notice = await confide(ann)
+    await ann.say("my sister is called Jo")
+    (offer,) = await ann.say("forget that", reply_to=notice)
+    assert "Forget it" in offer.labels
+    assert "my sister is called Jo" in await texts(ann)
+
+
+async def test_in_reply_to_her_answer_it_takes_the_whole_burst(world, ann):
+    (reply,) = await world.do(lambda: [world.telegram.say(101, text) for text in (MARKER, "so")])
+    await ann.say("forget that", reply_to=reply)
+    await nothing_later_has_it(world, ann)
+
+
+async def test_it_takes_a_reminder_whose_time_came_a_message_later(world, ann):
+    await ann.tell(f"remind me about the {MARKER}", reply="When?")
+    later = {"quote": "remind me", "text": MARKER, "at": "2027-03-25T09:00"}
+    await ann.tell("tomorrow at 9", remind=later)
+    (offer,) = await ann.say(f"forget what I said about {MARKER}")
+    await ann.press(offer, "Forget it")
+    await nothing_later_has_it(world, ann)
+
+
+async def test_it_takes_an_answer_that_was_spoken(world, ann):
+    (question,) = await ann.say("/ask")
+    answered = {"question": question.question_id, "outcome": "answered"}
+    world.model.script({"reply": "Oh!", "seen": f"It was {MARKER}", "answered": answered})
+    await ann.attach("voice", b"ogg")
+    assert MARKER in str(await ann.questions())
+    await ann.say("forget that")
+    await nothing_later_has_it(world, ann)
+
+
+async def test_a_reply_to_their_own_command_does_not_quote_it_to_the_model(world, ann):
+    line = f"/calendar {world.web}/{MARKER}.ics"
+    command = await world.stored(lambda: world.telegram.say(101, line))
+    await world.settle()
+    await ann.say("why did this not work?", reply_to=command)
+    assert MARKER not in world.prompt
