@@ -1,5 +1,6 @@
 """What the features work with: the shared services, and one transaction about one person."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -41,6 +42,7 @@ class Services:
     rng: Random = field(default_factory=Random)
     lanes: Lanes = field(default_factory=Lanes)
     platforms: dict[str, Platform] = field(default_factory=dict)  # those that are connected
+    _background: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     async def visit(self, person_id: int, step: Callable[["Visit"], T]) -> T | None:
         """Runs `step` in one transaction, unless the person is gone."""
@@ -50,6 +52,11 @@ class Services:
             return step(visit) if visit else None
 
         return await self.store.run(work)
+
+    async def visit_in_turn(self, person_id: int, step: Callable[["Visit"], T]) -> T | None:
+        """As `visit`, for work that nobody waits for: a reply queues behind one step at most."""
+        async with self._background:
+            return await self.visit(person_id, step)
 
     def open(self, db: Session, person_id: int) -> "Visit | None":
         person = by_id(db, Person, person_id)

@@ -35,8 +35,8 @@ LAST_WORDS = (  # someone who comes once a day may read one often
 
 
 async def consider(services: Services, person_id: int) -> None:
-    if errand := await services.visit(person_id, _decide):
-        await services.visit(person_id, await errand())
+    if errand := await services.visit_in_turn(person_id, _decide):
+        await services.visit_in_turn(person_id, await errand())
 
 
 async def set_aside(services: Services, person_id: int) -> None:
