@@ -12,6 +12,7 @@ from core.chat import cues
 from core.curiosity.questions import Question, Status
 from core.delivery import conversation
 from core.delivery.conversation import Said
+from core.delivery.outbox import Outbox
 from core.idle import notes
 from core.idle.notes import Note, NoteKind, NoteStatus
 from core.llm.model import Payer
@@ -19,6 +20,7 @@ from core.memory import facts
 from core.memory.facts import Fact
 from core.memory.recall import recall
 from core.people.tables import Person
+from core.protocol import Kind
 from core.reminders.reminders import Reminder
 from core.services import Visit
 
@@ -81,6 +83,15 @@ _KNOWN = union_all(
         col(Note.status) == NoteStatus.QUEUED,
         col(Note.created_at) > bindparam("lapsed"),
     ),
+    _newest(  # a reply that waits for a retry, so that she doesn't give it a second time
+        literal("unsent"),
+        Outbox,
+        _NO_LINK,
+        3,
+        col(Outbox.kind) == Kind.REPLY,
+        col(Outbox.turn_id).is_(None),
+        col(Outbox.address) == bindparam("address"),
+    ),
     _newest(literal("plan"), Reminder, _NO_LINK, PLANS_SHOWN),
     _newest(
         literal("told"),
@@ -109,10 +120,8 @@ def read(visit: Visit, turn_ids: Sequence[int]) -> Context:
             db, person.id, text, now, person.zone, speakers=speakers, before_id=oldest
         )
 
-    rows = db.connection().execute(_KNOWN, {"person_id": person.id, "lapsed": now - notes.LIFETIME})
-    known: dict[str, list[Known]] = {}
-    for kind, *fields in sorted(rows.all(), key=lambda row: -row.id):
-        known.setdefault(kind, []).append(Known(*fields))
+    known = _known(visit)
+    unsent = [Said(0, new[0].at, True, row.text, None, None, []) for row in known.get("unsent", [])]
     asked = known.get(Status.ASKED, [])
     gentle = person.gentle_until is not None and now < person.gentle_until
     may_drip = not gentle and not cues.is_only("greeting", text)
@@ -122,7 +131,7 @@ def read(visit: Visit, turn_ids: Sequence[int]) -> Context:
         payer=visit.payer,
         now=now,
         new=new,
-        recent=recent,
+        recent=[*recent, *reversed(unsent)],
         recalled=[turn for turn in recalled if turn.id not in turn_ids],
         facts=known.get("fact", []),
         open_questions=asked,
@@ -131,6 +140,19 @@ def read(visit: Visit, turn_ids: Sequence[int]) -> Context:
         plans=known.get("plan", []),
         storyline=next(iter(known.get("told", [])), None),
     )
+
+
+def _known(visit: Visit) -> dict[str, list[Known]]:
+    """By kind, newest first."""
+    given = {
+        "person_id": visit.person.id,
+        "lapsed": visit.now - notes.LIFETIME,
+        "address": visit.person.chat.model_dump_json(),
+    }
+    known: dict[str, list[Known]] = {}
+    for kind, *fields in sorted(visit.db.connection().execute(_KNOWN, given), key=lambda r: -r.id):
+        known.setdefault(kind, []).append(Known(*fields))
+    return known
 
 
 def _fitting(history: Sequence[Said]) -> list[Said]:

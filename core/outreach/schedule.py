@@ -151,12 +151,14 @@ class Schedule:
         """The kind whose window gives the moment.
 
         That is the one whose turn it is, or a kind with a shorter wait would starve the others.
-        But no window is let close for it, and a question that isn't overdue is not waited for.
+        But no window is let close for it, and a question is waited for only if it is overdue, or
+        would otherwise be left out before her rest.
         """
         first_to_close = min(window.closes for window in self.windows.values())
         kinds = self._open_by(self._days.defer(first_to_close))
         kind = min(kinds, key=self._turn)
-        if kind is Kind.QUESTION and self._turn(Kind.SURPRISE) - self._turn(kind) < QUESTION_YIELDS:
+        overdue = self._turn(Kind.SURPRISE) - self._turn(kind) >= QUESTION_YIELDS
+        if kind is Kind.QUESTION and not (overdue or self.doublings == REST_AFTER - 1):
             return min(kinds, key=lambda kind: self.windows[kind].opens)
         return kind
 

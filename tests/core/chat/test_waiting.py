@@ -45,3 +45,15 @@ async def test_a_backlog_is_not_taken_for_a_flood(make_world):
     await world.telegram.until(lambda: not world.telegram.pending)
     await world.settle()
     assert sum(not turn["hers"] for turn in (await ann.data())["turns"]) == 20
+
+
+async def test_a_reply_that_waits_for_a_retry_is_in_the_next_prompt(world, ann):
+    refusal = Fault(429, retry_after=30)
+    world.telegram.fault_for = lambda call: refusal if call.method == "sendMessage" else None
+    await ann.tell("first", reply="On the first.")
+    await ann.say("second")
+    assert [text for _, text in world.model.prompts[-1].lines] == [
+        "first",
+        "On the first.",
+        "second",
+    ]

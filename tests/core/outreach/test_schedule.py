@@ -141,3 +141,10 @@ def test_daily_goes_on_unanswered_for_sixty_days_with_one_question():
     assert kinds(sent)[Kind.QUESTION] == 1
     assert [plan for plan in sent if plan.last] == sent[-1:]
     assert life.hold() is Reason.RESTING
+
+
+async def test_a_question_whose_turn_it_is_comes_before_her_rest(world, ann):
+    (question,) = await ann.say("/ask")
+    await ann.say("The sea", reply_to=question)
+    await ann.say("/surprise")
+    assert {message.kind for message in await world.skip("5d")} == {"question", "surprise"}
