@@ -31,10 +31,10 @@ class Program:
             KAYLEY, *arguments, "--config", self.config, stdout=stdout, cwd=self.folder, **pipes
         )
 
-    async def call(self, *arguments, stdin=""):
+    async def call(self, *arguments, stdin="", seconds=120):
         """Its exit status, its output and its errors."""
         process = await self.spawn(*arguments, stdin=PIPE, stderr=PIPE)
-        out, errors = await asyncio.wait_for(process.communicate(stdin.encode()), 120)
+        out, errors = await asyncio.wait_for(process.communicate(stdin.encode()), seconds)
         return process.returncode, out.decode(), errors.decode()
 
     @asynccontextmanager
@@ -54,9 +54,11 @@ class Program:
     async def export(self, account):
         return json.loads((await self.call("export", account))[1])
 
-    async def messages(self, *arguments, lines):
+    async def messages(self, *arguments, lines, seconds=120):
         """What `chat` or `demo` prints for these lines."""
-        status, out, errors = await self.call(*arguments, "--json", stdin="\n".join(lines))
+        status, out, errors = await self.call(
+            *arguments, "--json", stdin="\n".join(lines), seconds=seconds
+        )
         assert (status, errors) == (0, "")
         printed = [json.loads(line) for line in out.splitlines()]
         assert printed.count({"ready": True}) == len(lines) + 1

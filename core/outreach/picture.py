@@ -57,7 +57,7 @@ def _most_telling(topics: Sequence[Topic]) -> list[Topic]:
 
 
 def _draw_topics(pen: ImageDraw.ImageDraw, topics: Sequence[Topic], more: int) -> None:
-    _write(pen, MARGIN, MARGIN + ROW / 2, "How often each topic comes up", HEADING)
+    _write(pen, MARGIN, MARGIN + ROW / 2, "How much I favour each topic", HEADING)
     heaviest = max((weight for _, _, weight in topics), default=0)
     y = MARGIN + HEADING_ROW + ROW / 2
     for name, state, weight in topics:

@@ -1,0 +1,28 @@
+import re
+import tomllib
+
+import pytest
+
+from core import config
+from docs.generate import ROOT, pages
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def test_the_generated_references_are_current():
+    stale = [path.name for path, text in pages().items() if path.read_text("utf-8") != text]
+    assert not stale, "run: make docs"
+
+
+def test_the_example_config_is_valid_with_every_setting_turned_on():
+    lines = re.sub(r"(?m)^# (\w+ = )", r"\1", (ROOT / "config.example.toml").read_text("utf-8"))
+    assert config.validate(tomllib.loads(lines)).health.port == 8080
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere_and_config_samples_are_valid(page):
+    text = page.read_text("utf-8")
+    links = re.findall(r"\]\((?!http)([^)#]+)", text)
+    assert [link for link in links if not (page.parent / link).exists()] == []
+    for sample in re.findall(r"(?s)```toml\n(.*?)```", text):
+        config.validate(tomllib.loads(sample))
