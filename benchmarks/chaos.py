@@ -48,7 +48,14 @@ SETTINGS = {
         "question_after_minutes": [0.02] * 3,
     },
 }
-BROKEN = ("lost", "unanswered", "answered_twice", "repeated_unprompted", "on_wrong_question")
+BROKEN = (
+    "lost",
+    "unanswered",
+    "answered_twice",
+    "repeated_unprompted",
+    "on_wrong_question",
+    "on_no_question",
+)
 
 
 class Chatter:
@@ -207,10 +214,11 @@ class Chaos:
                 answered_twice=sum(count > 1 for count in answered.values()),
                 answers_to_questions=sum(map(bool, person.said.values())),
                 on_wrong_question=sum(
-                    not (asked or "").startswith(answering.get(marker, "\0"))
-                    if asked
-                    else marker in answering
+                    marker in answering and not (asked or "").startswith(answering[marker])
                     for marker, asked in person.said.items()
+                ),
+                on_no_question=sum(
+                    marker not in answering for marker, asked in person.said.items() if asked
                 ),
             )
         log = (self.program.folder / "log").read_text()

@@ -24,11 +24,11 @@ class Wire:
     def last(self, user=101):
         return (self.server.to if self.on_telegram else self.server.sent_to)(user)[-1]
 
-    def drop_after_accepting(self, times=1):
+    def fail_after_accepting(self, how="drop", times=1):
         if self.on_telegram:
-            self.server.fail("sendMessage", *[Fault("drop", late=True)] * times)
+            self.server.fail("sendMessage", *[Fault(how, late=True)] * times)
         else:
-            self.server.fail("send", *[discord.Fault("drop", late=True)] * times)
+            self.server.fail("send", *[discord.Fault(how, late=True)] * times)
 
     def refuse(self, seconds):
         if self.on_telegram:
@@ -69,7 +69,7 @@ async def test_an_unprompted_message_of_unknown_fate_is_not_repeated_and_can_be_
     await ann.say("/curiosity chatty")
     await until_due(world, ann)
     before = len(wire.texts())
-    wire.drop_after_accepting()
+    wire.fail_after_accepting()
     await tick(world)
     await world.restart()
     await world.skip("10m")
@@ -80,9 +80,27 @@ async def test_an_unprompted_message_of_unknown_fate_is_not_repeated_and_can_be_
     assert answers == ["My old school"]
 
 
+async def test_a_question_cut_off_by_a_kill_takes_an_answer_that_beats_the_first_tick(
+    world, ann, wire
+):
+    await ann.say("/frequency off")
+    await until_due(world, ann)
+    before = len(wire.texts())
+    wire.fail_after_accepting("hang")
+    await world.companion.tick()
+    await wire.server.until(lambda: len(wire.texts()) > before)
+    await world.stop()
+
+    await world.start(tick=False)
+    await world.stored(lambda: wire.say("My old school", reply_to=wire.last()))
+    await wire.server.until(lambda: len(wire.texts()) > before + 1)
+    answers = [row["answer"] for row in (await ann.questions()).values() if row["answer"]]
+    assert answers == ["My old school"]
+
+
 async def test_a_reply_of_unknown_fate_is_tried_once_more_and_no_further(world, ann, wire):
     before = len(wire.texts())
-    wire.drop_after_accepting(times=2)
+    wire.fail_after_accepting(times=2)
     await ann.tell("hello there", reply="Only this")
     await world.skip("1m")
     assert wire.texts()[before:] == ["Only this"] * (2 if wire.on_telegram else 1)

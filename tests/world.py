@@ -93,7 +93,7 @@ class World:
     def reconfigure(self, **sections):
         self._settings |= sections
 
-    async def start(self):
+    async def start(self, tick=True):
         settings = config.validate(self.settings())
         self.companion = await Companion.open(settings, self.clock, seed=1)
         self.services = self.companion.services
@@ -112,7 +112,8 @@ class World:
             terminal = TerminalPlatform(self.clock, UTC, lambda _: None, True, "Kayley")
             self.companion.attach(self._watched(terminal))
             self.session = Session(self.companion, terminal)
-        await self.companion.tick()
+        if tick:
+            await self.companion.tick()
 
     async def stop(self):
         """Cuts off whatever is under way, as a kill would."""

@@ -8,7 +8,7 @@ from core.delivery.inbox import Inbox
 from core.lanes import Lane
 from core.outreach.situation import note_activity
 from core.people.tables import Account
-from core.protocol import Blocked, Command, Edit, Event, Message, Reaction
+from core.protocol import Blocked, Chat, Command, Edit, Event, Message, Reaction
 from core.services import Services, Visit
 from core.text import clip
 from core.topics import preferences
@@ -57,8 +57,8 @@ def _handle_next(visit: Visit) -> None:
     row, event = rows[0], rows[0].event
     if enter(visit, event):
         points_back, target = _target(visit, event)
-        if points_back and target is None and lanes.busy(Lane.SEND, person_id):
-            # It may point at the very message whose id is about to be recorded.
+        if points_back and target is None and _receipt_is_due(visit, event.chat):
+            visit.wake(Lane.SEND)
             lanes.wake_later(Lane.EVENTS, person_id, RECEIPT_WAIT)
             return
         _note_contact(visit, event)
@@ -80,6 +80,14 @@ def _target(visit: Visit, event: Event) -> tuple[bool, Turn | None]:
     if chat.direct and isinstance(event, Message) and event.reply_to:
         return True, conversation.replied_to(db, person_id, chat, event.reply_to)
     return False, None
+
+
+def _receipt_is_due(visit: Visit, chat: Chat) -> bool:
+    """Whether the chat may show a message of hers that is about to enter the history."""
+    return chat.platform in visit.services.platforms and any(
+        (row.in_flight or row.unknowns) and not row.not_before and row.chat.key == chat.key
+        for row in outbox.queued(visit.db, visit.person.id)
+    )
 
 
 def _note_contact(visit: Visit, event: Event) -> None:
