@@ -151,12 +151,23 @@ class Store:
                     self._do(job, db)
                 if not self._waiting:
                     await_only(asyncio.sleep(0))  # work that this job set off may join its commit
-            db.commit()
+            try:
+                db.commit()
+            except DBAPIError:
+                _undo_commit(connection)
+                raise
 
     def _do(self, job: _Job, db: Session) -> None:
         if self.lost.is_set() or self.writer.invalidated:  # a new connection would hold no lock
             raise StoreError("the connection to the database was lost")
         job.result = job.work(db)
+
+
+def _undo_commit(connection: Connection) -> None:
+    """After a failed COMMIT, SQLAlchemy waits for a rollback, but doesn't pass it to the driver."""
+    if not connection.invalidated:
+        connection.rollback()
+        connection.connection.rollback()
 
 
 def _read(connection: Connection, work: Callable[[Session], T]) -> T:

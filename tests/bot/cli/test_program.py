@@ -2,7 +2,9 @@
 
 import asyncio
 import json
+import resource
 import socket
+import sys
 from datetime import datetime
 
 import aiohttp
@@ -161,3 +163,21 @@ async def test_doctor_names_the_mend_for_each_failure(program):
     assert status == 1
     assert ["model.api_key" in failures[0], "sources.feeds" in failures[1]] == [True, True]
     assert KEY not in out
+
+
+@pytest.mark.sqlite
+@pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")
+async def test_while_no_file_can_be_written_nothing_is_acknowledged_and_she_recovers(program):
+    telegram = program.world.telegram
+    async with program.running() as process:
+        telegram.say(101, "/start")
+        await telegram.until(lambda: telegram.to(101), 60)
+        limits = resource.prlimit(process.pid, resource.RLIMIT_FSIZE)
+        resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (0, limits[1]))
+        telegram.say(101, "/help")
+        polls = len(telegram.called("getUpdates"))
+        await telegram.until(lambda: len(telegram.called("getUpdates")) >= polls + 2, 30)
+        assert [update["message"]["text"] for update in telegram.pending] == ["/help"]
+        resource.prlimit(process.pid, resource.RLIMIT_FSIZE, limits)
+        await telegram.until(lambda: "/surprise" in telegram.to(101)[-1].text, 30)
+    assert "Traceback" not in program.output

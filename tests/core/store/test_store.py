@@ -9,6 +9,7 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import func, make_url, text
+from sqlalchemy.exc import IntegrityError
 from sqlmodel import SQLModel, select
 
 import migrations
@@ -45,6 +46,19 @@ async def test_a_job_that_fails_takes_none_of_its_batch_with_it(store):
     first, failed, last = await asyncio.gather(*jobs, return_exceptions=True)
     assert (first, type(failed), last) == (1, ZeroDivisionError, 1)
     assert sorted(await store.run(lambda db: db.exec(select(Server.key)).all())) == ["a", "b"]
+
+
+async def test_a_commit_that_fails_leaves_nothing_behind_and_the_next_one_works(store):
+    def orphan(db):
+        db.add(Server(key="never"))
+        db.exec(text("INSERT INTO late VALUES ('nobody')"))
+
+    checked_at_commit = "key TEXT REFERENCES server (key) DEFERRABLE INITIALLY DEFERRED"
+    await store.run(lambda db: db.exec(text(f"CREATE TABLE late ({checked_at_commit})")))
+    with pytest.raises(IntegrityError):
+        await store.run(orphan)
+    await store.run(lambda db: db.add(Server(key="next")))
+    assert await store.run(lambda db: db.exec(select(Server.key)).all()) == ["next"]
 
 
 async def test_a_newer_schema_is_refused(database_url):
