@@ -10,9 +10,11 @@ import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import TypeVar
 
 log = logging.getLogger(__name__)
 
+T = TypeVar("T")
 Work = Callable[[int], Awaitable[None]]
 
 TRIES = 3
@@ -33,6 +35,17 @@ class Lane(StrEnum):
 
 class Outage(Exception):
     """No fault of the work in hand, which is tried again for as long as it takes."""
+
+
+async def outlast(step: Callable[[], Awaitable[T]]) -> T:
+    """Repeats a step through an outage. It is for one that records a send or a paid model call,
+    which starting the lane's work over would repeat.
+    """
+    while True:
+        try:
+            return await step()
+        except Outage:
+            await asyncio.sleep(OUTAGE_SECONDS)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Kinds of fault that other bots' users met, each with the right outcome."""
 
 import logging
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -311,6 +311,20 @@ async def test_writing_while_she_composes_withholds_her_message(world, ann, wire
     world.model.release()
     await world.settle()
     assert [message.kind for message in world.received[before:]] == ["reply"]
+
+
+async def test_a_surprise_that_took_hours_to_store_is_not_sent(world, ann):
+    await ann.say("/curiosity off")
+    await until_due(world, ann)
+    world.model.hold()
+    seen = len(world.model.prompts)
+    await world.companion.tick()
+    await world.model.until(lambda: len(world.model.prompts) > seen)
+    world.clock.at += timedelta(hours=3)
+    before = len(world.received)
+    world.model.release()
+    await world.settle()
+    assert not world.received[before:]
 
 
 async def test_a_stop_while_the_model_thinks_loses_nothing(world, ann, wire):

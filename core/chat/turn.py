@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 
 from core.chat import care, changes, context, edits, group, hearing, prompt
 from core.chat.answer import MediaAnswer, Reply, TurnAnswer
@@ -12,7 +13,7 @@ from core.delivery import inbox
 from core.delivery.conversation import Turn
 from core.delivery.groups import GroupTurn
 from core.delivery.inbox import Inbox
-from core.lanes import Lane
+from core.lanes import Lane, outlast
 from core.limits import ATTACHMENT_BYTES, MESSAGE_CHARS
 from core.llm.errors import BadAnswer, BudgetSpent, Unavailable
 from core.llm.prompt import Media
@@ -75,7 +76,7 @@ def _belong_together(messages: Sequence[Message]) -> bool:
 async def answer_waiting(services: Services, person_id: int) -> None:
     await services.lanes.finished(Lane.SEND, person_id)  # her last words belong in the prompt
     if errand := await services.visit(person_id, _begin):
-        await services.visit(person_id, await errand())
+        await outlast(partial(services.visit, person_id, await errand()))
 
 
 async def set_aside(services: Services, person_id: int) -> None:

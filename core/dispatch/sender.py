@@ -1,6 +1,5 @@
 """The send lane: one person's outbox, in order, a part at a time."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
@@ -14,13 +13,12 @@ from core.delivery.split import split
 from core.dispatch import receipts
 from core.dispatch.receipts import Outcome
 from core.dispatch.throttle import Throttle
-from core.lanes import OUTAGE_SECONDS, Lane
+from core.lanes import Lane, outlast
 from core.outreach import gate
 from core.outreach.situation import pace_of, terms_of
 from core.protocol import File, Kind, Outgoing, Refused, Rejected, UnknownOutcome
 from core.services import Services, Visit
 from core.store.rows import by_id
-from core.store.transactions import StoreError
 
 UNPROMPTED_KEEPS = timedelta(minutes=30)
 LATE = timedelta(minutes=5)
@@ -164,11 +162,7 @@ class Sender:
                 if not (claim.last_part and isinstance(outcome, str)):
                     self._services.lanes.wake(Lane.SEND, row.person_id or key)
 
-        while True:  # only this task knows the outcome, so it outlasts a full disk
-            try:
-                return await self._services.store.run(settle)
-            except StoreError:
-                await asyncio.sleep(OUTAGE_SECONDS)
+        await outlast(partial(self._services.store.run, settle))
 
 
 def _passes(visit: Visit, row: Outbox) -> bool:

@@ -10,7 +10,7 @@ from core.commands import running
 from core.commands.place import NotACity
 from core.delivery.inbox import Inbox
 from core.intake import events
-from core.lanes import Lane
+from core.lanes import Lane, outlast
 from core.protocol import Command, Message
 from core.services import Errand, Services, Step, Visit
 from core.text import Problem
@@ -29,7 +29,7 @@ async def run(services: Services, row_id: int) -> None:
         return
     except Problem as problem:
         conclude = partial(Visit.say, text=str(problem))
-    await _with_row(services, row_id, partial(_finish, conclude))
+    await outlast(partial(_with_row, services, row_id, partial(_finish, conclude)))
 
 
 async def set_aside(services: Services, row_id: int) -> None:

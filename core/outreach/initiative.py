@@ -2,13 +2,14 @@
 
 from collections.abc import Awaitable, Callable
 from datetime import timedelta
+from functools import partial
 
 from core.curiosity import questions, writing
 from core.delivery import inbox, outbox
 from core.delivery.outbox import Outbox
 from core.idle import notes, thinking
 from core.idle.thinking import Spell
-from core.lanes import Lane
+from core.lanes import Lane, outlast
 from core.memory.portrait import Portrait
 from core.outreach import gate
 from core.outreach.gate import Plan, Reason
@@ -25,6 +26,7 @@ Writer = Callable[[Visit], Outbox | None]  # queues the message, if there is sti
 Preparation = Callable[[], Awaitable[Writer]]
 
 TRY_AGAIN = timedelta(hours=3)
+STALE = timedelta(hours=1)  # a greeting written this long ago no longer fits
 NO_THINKING = (Reason.BLOCKED, Reason.NOT_STARTED, Reason.RESTING)
 LAST_WORDS = (  # someone who comes once a day may read one often
     "I'll leave it there for now. Write whenever you like, and I'll be here.",
@@ -36,7 +38,7 @@ LAST_WORDS = (  # someone who comes once a day may read one often
 
 async def consider(services: Services, person_id: int) -> None:
     if errand := await services.visit_in_turn(person_id, _decide):
-        await services.visit_in_turn(person_id, await errand())
+        await outlast(partial(services.visit_in_turn, person_id, await errand()))
 
 
 async def set_aside(services: Services, person_id: int) -> None:
@@ -80,14 +82,14 @@ def _busy(visit: Visit) -> bool:
 
 
 def _while_unchanged(visit: Visit, errand: Errand) -> Errand:
-    """Drops the errand's result if something was forgotten meanwhile, and then looks again."""
-    epoch = visit.person.epoch
+    """Drops the errand's result if it is stale or something was forgotten, and looks again."""
+    epoch, began = visit.person.epoch, visit.now
 
     async def guarded() -> Step:
         conclude = await errand()
 
         def step(visit: Visit) -> None:
-            if visit.person.epoch == epoch:
+            if visit.person.epoch == epoch and visit.now - began < STALE:
                 conclude(visit)
             visit.wake(Lane.OUTREACH)
 

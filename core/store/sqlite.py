@@ -1,8 +1,8 @@
 """aiosqlite, with one trip to its thread for each statement where it would make four."""
 
+import asyncio
 import sqlite3
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,7 +12,9 @@ PRAGMAS = ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_de
 
 
 async def connect(path: Path) -> aiosqlite.Connection:
-    return await _Connection(partial(_open, path), iter_chunk_size=64)
+    # If aiosqlite itself fails to open it, its thread outlives the loop and prints a traceback.
+    opened = await asyncio.to_thread(_open, path)
+    return await _Connection(lambda: opened, iter_chunk_size=64)
 
 
 def _open(path: Path) -> sqlite3.Connection:

@@ -1,4 +1,5 @@
 import asyncio
+import logging
 import shutil
 import sqlite3
 import subprocess
@@ -13,6 +14,7 @@ from sqlalchemy.exc import IntegrityError
 from sqlmodel import SQLModel, select
 
 import migrations
+from core import lanes
 from core.clock import SystemClock
 from core.delivery.inbox import Inbox
 from core.people.access import Server
@@ -156,6 +158,31 @@ async def test_on_a_full_disk_nothing_is_acknowledged_and_she_recovers(world, an
     await world.model.until(lambda: world.model.prompts and "message 9" in world.prompt)
     await world.settle()
     assert sum(not turn["hers"] for turn in (await ann.data())["turns"]) == 10
+
+
+@pytest.mark.sqlite
+@pytest.mark.parametrize("line", ["hello there", "/surprise tips"])
+async def test_an_answer_that_cannot_be_stored_is_kept_and_not_paid_for_again(
+    world, ann, line, monkeypatch
+):
+    async def writable(can):
+        await world.services.store.run(lambda db: db.exec(text(f"PRAGMA query_only={not can}")))
+
+    monkeypatch.setattr(lanes, "OUTAGE_SECONDS", 0.01)
+    before = len(world.telegram.to(101))
+    world.model.hold()
+    await world.stored(lambda: world.telegram.say(101, line))
+    await world.model.until(lambda: world.model.prompts)
+    await writable(False)
+    failed = asyncio.Event()
+    monkeypatch.setattr(
+        logging.getLogger("core.store.transactions"), "error", lambda *_: failed.set()
+    )
+    world.model.release()
+    await failed.wait()
+    await writable(True)
+    await world.telegram.until(lambda: len(world.telegram.to(101)) > before)
+    assert len(world.model.prompts) == 1
 
 
 async def test_a_backup_taken_while_she_runs_can_be_restored(world, ann, tmp_path, database_url):
