@@ -9,6 +9,7 @@ her process, so their time counts against her.
 
 import argparse
 import asyncio
+import gc
 import json
 import tempfile
 import time
@@ -56,6 +57,8 @@ async def replies_during(world, work):
             lambda s=seen: any(m.chat == 101 for m in world.telegram.delivered[s:])
         )
         times.append((time.perf_counter() - began) * 1000)
+        world.model.prompts.clear()  # or collecting the stand-ins' garbage is what gets timed
+        world.telegram.calls.clear()
         await asyncio.sleep(0.2)
     await task
     return {
@@ -80,6 +83,7 @@ async def main(people, due):
             ann, bob = await world.person(101), await world.person(102)
             await ann.say("hello there")
             await world.services.store.run(lambda db: register(db, people, due))
+            gc.freeze()  # as `kayley run` does once she has started
             ticks = []
             for _ in range(200):
                 began = time.perf_counter()

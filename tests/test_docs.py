@@ -5,6 +5,7 @@ import pytest
 
 from core import config
 from docs.generate import ROOT, pages
+from tests.program import staged
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -26,3 +27,13 @@ def test_links_lead_somewhere_and_config_samples_are_valid(page):
     assert [link for link in links if not (page.parent / link).exists()] == []
     for sample in re.findall(r"(?s)```toml\n(.*?)```", text):
         config.validate(tomllib.loads(sample))
+
+
+async def test_the_transcript_in_the_readme_is_what_the_demo_prints(database_url, tmp_path):
+    shown = r"(?s)kayley (demo [^`]+)`.*?```text\n(.*?)```"
+    command, transcript = re.search(shown, PAGES[0].read_text("utf-8")).groups()
+    typed = "\n".join(re.findall(r"(?m)^> (.+)", transcript))
+    async with staged(database_url, tmp_path, on=["terminal"], model=False) as program:
+        _, printed, _ = await program.call(*command.split(), stdin=typed)
+    said = [" ".join(part.split()) for part in transcript.split("\n\n")]
+    assert [part for part in said if part not in " ".join(printed.split())] == []
