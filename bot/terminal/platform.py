@@ -11,7 +11,7 @@ from pathlib import Path
 
 from core.clock import Clock
 from core.limits import MB
-from core.protocol import LOCAL, Attachment, Chat, Door, File, Limits, Outgoing, Rejected
+from core.protocol import LOCAL, Attachment, Chat, Door, File, Limits, Outgoing, Refused, Rejected
 from core.text import Problem
 
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # which could drive the terminal
@@ -45,6 +45,13 @@ class TerminalPlatform:
         text, self.draft = message.text, ""
         if message.file:
             text += f"\nSaved as {await asyncio.to_thread(_save, message.file)}"
+        try:
+            self._show(message, text)
+        except BrokenPipeError:  # it waits for the next chat
+            raise Refused("nobody is reading") from None
+        return str(message.id)
+
+    def _show(self, message: Outgoing, text: str) -> None:
         labels = [button.label for row in message.buttons for button in row]
         if self._as_json:
             self._write_json(message.id, text, message, labels)
@@ -55,7 +62,6 @@ class TerminalPlatform:
             lines = [f"[{message.id}] {self._her_name} · {at:%a %H:%M}{kind}"]
             lines += [_wrapped(line) for line in (*text.split("\n"), *buttons)]
             self._write(CONTROL.sub("", "\n".join(lines)) + "\n")
-        return str(message.id)
 
     def remark(self, text: str) -> None:
         """A word from the terminal itself, which has no number."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import sqlite3
 import time
 from collections import deque
 from collections.abc import Callable
@@ -21,7 +22,8 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-POSTGRES_OUTAGES = ("08", "25006", "53", "57", "58")  # connection, read-only, room, shutdown, I/O
+# Connection, read-only, room, shutdown, I/O and damage.
+POSTGRES_OUTAGES = ("08", "25006", "53", "57", "58", "XX001", "XX002")
 BATCH_SECONDS = 0.02  # how long a commit may wait for more work to join it
 READER_SECONDS = 0.2  # between looks at whether a reader has finished
 
@@ -180,6 +182,7 @@ def _blame(error: Exception) -> Exception:
     if isinstance(error, DBAPIError):
         state = getattr(error.orig, "sqlstate", None) or ""
         broken = isinstance(error, OperationalError) or error.connection_invalidated
-        if broken or state.startswith(POSTGRES_OUTAGES):
+        damaged = type(error.orig) is sqlite3.DatabaseError  # every other cause has a subclass
+        if broken or damaged or state.startswith(POSTGRES_OUTAGES):
             return StoreError(str(error.orig).partition("\n")[0])
     return StoreError(str(error)) if isinstance(error, OSError) else error

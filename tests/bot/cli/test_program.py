@@ -2,10 +2,12 @@
 
 import asyncio
 import json
+import os
 import resource
 import socket
 import sys
 from datetime import datetime
+from subprocess import PIPE
 
 import aiohttp
 import pytest
@@ -181,3 +183,14 @@ async def test_while_no_file_can_be_written_nothing_is_acknowledged_and_she_reco
         resource.prlimit(process.pid, resource.RLIMIT_FSIZE, limits)
         await telegram.until(lambda: "/surprise" in telegram.to(101)[-1].text, 30)
     assert "Traceback" not in program.output
+
+
+async def test_a_chat_whose_reader_has_gone_ends_quietly_and_keeps_her_words(program):
+    program.configure(model={"provider": "none"})
+    reading, writing = os.pipe()
+    os.close(reading)
+    process = await program.spawn("chat", stdout=writing, stdin=PIPE, stderr=PIPE)
+    os.close(writing)
+    assert (await process.communicate(b"/help\n"))[1] == b""
+    audit = (await program.export("terminal:local"))["audits"]
+    assert "withheld" not in [row["action"] for row in audit]

@@ -185,6 +185,21 @@ async def test_an_answer_that_cannot_be_stored_is_kept_and_not_paid_for_again(
     assert len(world.model.prompts) == 1
 
 
+@pytest.mark.sqlite
+async def test_a_damaged_file_is_the_fault_of_the_database_and_not_of_the_work(database_url):
+    await (await open_store(database_url, SystemClock())).close()
+    path = sqlite_path(database_url)
+    with closing(sqlite3.connect(path)) as db:
+        (page,) = db.execute("SELECT rootpage FROM sqlite_master WHERE name = 'server'").fetchone()
+    content = bytearray(path.read_bytes())
+    content[(page - 1) * 4096 : page * 4096] = b"?" * 4096
+    path.write_bytes(content)
+    store = await open_store(database_url, SystemClock())
+    with pytest.raises(StoreError, match="malformed"):
+        await store.run(lambda db: db.add(Server(key="a")))
+    await store.close()
+
+
 async def test_a_backup_taken_while_she_runs_can_be_restored(world, ann, tmp_path, database_url):
     await ann.say("worth keeping")
     await asyncio.to_thread(backups.write, database_url, tmp_path / "copy")
