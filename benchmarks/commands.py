@@ -87,23 +87,38 @@ def help_ms():
     return round(median(once() for _ in range(REPEATS)))
 
 
+@contextlib.asynccontextmanager
+async def scratch_world(platform, **settings):
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        async with (
+            scratch_database(folder) as url,
+            World(url, [platform], **SETTINGS | settings).running() as world,
+        ):
+            yield world
+
+
+async def surprise_ms():
+    """What a surprise costs beyond the model, once the first few have warmed the caches."""
+    async with scratch_world("terminal", model=False) as world:
+        person = await world.person(zone="Berlin")
+        times = [(await timed(person.say("/surprise")))[0] for _ in range(60)]
+    return round(median(times[15:]), 1)
+
+
 async def main(turns):
     writer, columns = Writer(), {}
     for platform in PLATFORMS:
-        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-            async with (
-                scratch_database(folder) as url,
-                World(url, [platform], **SETTINGS).running() as world,
-            ):
-                for history in (0, turns):
-                    person = await world.person(zone="Berlin")
-                    if history:
-                        await give_history(world, person, history, writer)
-                    columns[f"{platform} {history}"] = await measure(person, writer)
+        async with scratch_world(platform) as world:
+            for history in (0, turns):
+                person = await world.person(zone="Berlin")
+                if history:
+                    await give_history(world, person, history, writer)
+                columns[f"{platform} {history}"] = await measure(person, writer)
     print(" " * 15, *(f"{name:>16}" for name in columns))
     for act in next(iter(columns.values())):
         print(f"{act:15}", *(f"{column[act]:>16}" for column in columns.values()))
-    print(json.dumps(columns | {"kayley --help": help_ms()}))
+    others = {"/surprise with no model": await surprise_ms(), "kayley --help": help_ms()}
+    print(json.dumps(columns | others))
 
 
 if __name__ == "__main__":
