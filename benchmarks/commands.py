@@ -9,10 +9,8 @@ against her. Erasing is timed once.
 
 import argparse
 import asyncio
-import contextlib
 import json
 import subprocess
-import tempfile
 import time
 from collections import defaultdict
 from functools import partial
@@ -21,14 +19,13 @@ from statistics import median
 import uvloop
 from sqlalchemy import insert
 
-from benchmarks.crowd import SETTINGS
+from benchmarks.crowd import scratch_world
 from benchmarks.recall_speed import Writer
 from core.delivery.conversation import Turn
 from core.memory.facts import Fact
 from core.memory.index import seal
-from tests.databases import scratch_database
 from tests.program import KAYLEY
-from tests.world import START, World
+from tests.world import START
 
 PLATFORMS = ("telegram", "discord", "terminal")
 REPEATS = 5
@@ -85,16 +82,6 @@ def help_ms():
         return (time.perf_counter() - began) * 1000
 
     return round(median(once() for _ in range(REPEATS)))
-
-
-@contextlib.asynccontextmanager
-async def scratch_world(platform, **settings):
-    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        async with (
-            scratch_database(folder) as url,
-            World(url, [platform], **SETTINGS | settings).running() as world,
-        ):
-            yield world
 
 
 async def surprise_ms():

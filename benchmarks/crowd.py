@@ -9,6 +9,7 @@ her process, so their time counts against her.
 
 import argparse
 import asyncio
+import contextlib
 import gc
 import json
 import tempfile
@@ -29,6 +30,16 @@ SETTINGS = {
     "model": {"daily_calls": 10**7, "daily_calls_per_person": 10**7},
     "access": {"messages_per_minute": 10**6},
 }
+
+
+@contextlib.asynccontextmanager
+async def scratch_world(platform, **settings):
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        async with (
+            scratch_database(folder) as url,
+            World(url, [platform], **SETTINGS | settings).running() as world,
+        ):
+            yield world
 
 
 def register(db, people, due):
@@ -78,36 +89,35 @@ def big_calendar():
 
 
 async def main(people, due):
-    with tempfile.TemporaryDirectory() as folder:
-        async with scratch_database(folder) as url, World(url, **SETTINGS).running() as world:
-            ann, bob = await world.person(101), await world.person(102)
-            await ann.say("hello there")
-            await world.services.store.run(lambda db: register(db, people, due))
-            gc.freeze()  # as `kayley run` does once she has started
-            ticks = []
-            for _ in range(200):
-                began = time.perf_counter()
-                await world.companion.tick()
-                ticks.append((time.perf_counter() - began) * 1000)
-            report = {
-                "idle_tick": {"median_ms": round(median(ticks), 2), "most_ms": round(max(ticks), 2)}
-            }
-            report["alone"] = await replies_during(world, asyncio.sleep(5))
+    async with scratch_world("telegram") as world:
+        ann, bob = await world.person(101), await world.person(102)
+        await ann.say("hello there")
+        await world.services.store.run(lambda db: register(db, people, due))
+        gc.freeze()  # as `kayley run` does once she has started
+        ticks = []
+        for _ in range(200):
+            began = time.perf_counter()
+            await world.companion.tick()
+            ticks.append((time.perf_counter() - began) * 1000)
+        report = {
+            "idle_tick": {"median_ms": round(median(ticks), 2), "most_ms": round(max(ticks), 2)}
+        }
+        report["alone"] = await replies_during(world, asyncio.sleep(5))
 
-            world.sources.pages["/big.ics"] = big_calendar()
-            report["beside_a_calendar"] = await replies_during(
-                world, bob.say(f"/calendar {world.web}/big.ics")
-            )
+        world.sources.pages["/big.ics"] = big_calendar()
+        report["beside_a_calendar"] = await replies_during(
+            world, bob.say(f"/calendar {world.web}/big.ics")
+        )
 
-            async def serve_the_crowd():
-                await world.companion.tick()
-                await world.companion.settle()
+        async def serve_the_crowd():
+            await world.companion.tick()
+            await world.companion.settle()
 
-            world.clock.at += timedelta(seconds=1)
-            began = time.monotonic()
-            report["beside_the_crowd"] = await replies_during(world, serve_the_crowd())
-            sent = sum(message.unprompted for message in world.received)
-            report["crowd"] = {"written_to": sent, "seconds": round(time.monotonic() - began)}
+        world.clock.at += timedelta(seconds=1)
+        began = time.monotonic()
+        report["beside_the_crowd"] = await replies_during(world, serve_the_crowd())
+        sent = sum(message.unprompted for message in world.received)
+        report["crowd"] = {"written_to": sent, "seconds": round(time.monotonic() - began)}
     print(json.dumps(report))
 
 
